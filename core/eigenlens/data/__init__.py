@@ -1,0 +1,1 @@
+"""Datasets: reading them, and preparing them for a method."""

@@ -1,0 +1,76 @@
+"""A data set as it was read. Rows are samples."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Matrix
+
+Kind = Literal["table", "images", "text", "vectors"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Read-only values with the names, labels and notes that came with them."""
+
+    values: Matrix
+    """Rows x features, float32 or float64; C-ordered with NaN for a missing cell, or CSR."""
+    row_ids: pd.Index
+    """Unique strings."""
+    feature_names: pd.Index
+    """Unique strings."""
+    annotations: pd.DataFrame
+    """Every column that is neither a feature nor the id, indexed by `row_ids`: strings or numbers."""
+    kind: Kind = "table"
+    notes: tuple[str, ...] = ()
+    """Plain sentences on how it was read."""
+    name: str = "data"
+    id_name: str | None = None
+    """The column that gave the row ids, if one did."""
+    ignored: tuple[str, ...] = ()
+    """Annotations that make no sense as labels either: counters, dates, constant or mostly empty columns."""
+    metric: Literal["euclidean", "cosine"] = "euclidean"
+    """The distance that suits these rows."""
+    image_shape: tuple[int, ...] | None = None
+    """For images: (height, width) or (height, width, 3). A row is one image in C order."""
+    documents: pd.Series | None = None
+    """For text: each row's document, indexed by `row_ids`. `values` then holds word counts."""
+    encoding: str | None = None
+    """The encoding that a text file was read with."""
+    sheets: tuple[str, ...] = ()
+    """A workbook's sheets, the one that was read first."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.values, np.ndarray):
+            locked = self.values.view()  # a view, so the caller's own array stays writable
+            locked.flags.writeable = False
+            object.__setattr__(self, "values", locked)
+
+    def __repr__(self) -> str:
+        rows, features = self.values.shape
+        return f"Dataset({self.name!r}, {self.kind}, {rows:,} rows x {features:,} features)"
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of every value, name and label."""
+        values = self.values
+        parts = [values.data, values.indices, values.indptr] if isinstance(values, csr_array) else [values]
+        facts = {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        facts |= {"shape": values.shape, "types": [part.dtype.str for part in parts]}
+        digest = hashlib.sha256(json.dumps(facts).encode())
+        for part in parts:
+            digest.update(np.ascontiguousarray(part).data)
+        for names in (self.row_ids, self.feature_names, self.documents):
+            digest.update(json.dumps(None if names is None else names.tolist()).encode())
+        for name, column in self.annotations.items():
+            digest.update(json.dumps([name, column.tolist()], default=str).encode())
+        return digest.hexdigest()
+
+
+_PLAIN_FIELDS = ("kind", "notes", "name", "id_name", "ignored", "metric", "image_shape", "encoding", "sheets")
