@@ -1,0 +1,141 @@
+"""Gradient descent on t-SNE's objective, KL(P || Q) (van der Maaten and Hinton 2008).
+
+Y is the map, 2 x n in float32. Q is proportional to K = 1 / (1 + d²), with normaliser Z.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import xlogy
+
+from eigenlens.arrays import Array
+from eigenlens.numerics.parallel import blocks, kernel, map_blocks, run_all
+from eigenlens.numerics.repulsion import repulsion_tasks
+
+START_SPREAD = 1e-4
+LONGEST_MOVE = np.float32(5)
+ONE = np.float32(1)
+EXAGGERATED_STEPS = 100
+EASING_STEPS = 50  # letting go of the exaggeration gradually ends lower than dropping it at once
+
+
+class Objective:
+    """The forces on a map, and its divergence from P."""
+
+    def __init__(self, P: csr_array) -> None:
+        self.n = P.shape[0]
+        self.edges = (
+            P.indptr.astype(np.uint64),
+            P.indices.astype(np.int32, copy=False).view(np.uint32),
+            P.data,
+        )
+        self.rows = blocks(self.n, max(1, 300_000 * self.n // P.nnz))
+        parts = map_blocks(lambda part: xlogy(P.data[part], P.data[part]).sum(dtype=float), P.nnz, 1 << 18)
+        self.entropy = -sum(parts)
+        self.pull, self.far, self.near = np.zeros((3, 2, self.n), np.float32)
+        self.normaliser = 1.0
+
+    def evaluate(self, Y: Array, *, divergence: bool = False) -> float:
+        """Find the forces at Y. Returns KL(P || Q) if asked, which costs about another step."""
+        pushes = repulsion_tasks(Y, self.far, self.near)
+        pulls = [partial(_attract, *self.edges, Y, rows.start, rows.stop, self.pull) for rows in self.rows]
+        costs = [partial(_stretch, *self.edges, Y, rows.start, rows.stop) for rows in self.rows if divergence]
+        results = run_all(pushes + pulls + costs)
+        self.normaliser = max(sum(results[: len(pushes)]), 1e-12)
+        return sum(results[len(pushes + pulls) :]) + np.log(self.normaliser) - self.entropy
+
+    def gradient(self, Y: Array) -> Array:
+        self.evaluate(Y)
+        return 4 * (self.pull - (self.far + self.near) / self.normaliser)
+
+
+def embed(
+    P: csr_array,
+    start: Array,
+    *,
+    steps: int,
+    exaggeration: float,
+    seed: int,
+    on_step: Callable[[int, Array], None] = lambda step, Y: None,
+) -> tuple[Array, Array]:
+    """Move `start` (n x 2) downhill. Returns the map (n x 2) and rows of (step, KL divergence)."""
+    objective, n = Objective(P), len(start)
+    rng = np.random.default_rng(seed)
+    Y = np.ascontiguousarray(start.T * (START_SPREAD / max(start[:, 0].std(), 1e-300)), np.float32)
+    velocity, gains = np.zeros_like(Y), np.ones_like(Y)
+    history = []
+    for step in range(steps):
+        if step in (0, EXAGGERATED_STEPS):  # structureless data collapses under exaggeration: part it again
+            Y += (rng.standard_normal(Y.shape) * START_SPREAD / 10).astype(np.float32)
+        boost = exaggeration ** min(max(1 - (step - EXAGGERATED_STEPS) / EASING_STEPS, 0.0), 1.0)
+        momentum = 0.8 if step < EXAGGERATED_STEPS else 0.9
+        measured = step % 25 == 0
+        divergence = objective.evaluate(Y, divergence=measured)
+        if measured:
+            history.append((step, divergence))
+        forces = (objective.pull, objective.far, objective.near)
+        _advance(Y, velocity, gains, *forces, boost, 1 / objective.normaliser, n / boost, momentum)
+        on_step(step + 1, Y.T)
+    history.append((steps, objective.evaluate(Y, divergence=True)))
+    return Y.T, np.array(history)
+
+
+@kernel
+def _attract(starts: Array, others: Array, P: Array, Y: Array, first: int, last: int, out: Array) -> float:
+    x, y = Y[0], Y[1]
+    for i in range(first, last):
+        pull_x = pull_y = np.float32(0)
+        for edge in range(starts[i], starts[i + 1]):
+            dx, dy = x[i] - x[others[edge]], y[i] - y[others[edge]]
+            strength = P[edge] / (ONE + dx * dx + dy * dy)
+            pull_x += strength * dx
+            pull_y += strength * dy
+        out[0, i], out[1, i] = pull_x, pull_y
+    return 0.0
+
+
+@kernel
+def _stretch(starts: Array, others: Array, P: Array, Y: Array, first: int, last: int) -> float:
+    """-Σ P log K over these rows, using each symmetric pair once."""
+    x, y = Y[0], Y[1]
+    total = 0.0
+    for i in range(first, last):
+        for edge in range(starts[i], starts[i + 1]):
+            j = others[edge]
+            if j < i:
+                total += 2 * P[edge] * np.log(ONE + (x[i] - x[j]) ** 2 + (y[i] - y[j]) ** 2)
+    return total
+
+
+@kernel
+def _advance(
+    Y: Array,
+    velocity: Array,
+    gains: Array,
+    pull: Array,
+    far: Array,
+    near: Array,
+    boost: float,
+    push: float,
+    rate: float,
+    momentum: float,
+) -> None:
+    """One step with momentum and a gain per coordinate (Jacobs 1988), then centre the map."""
+    n = Y.shape[1]
+    for axis in range(2):
+        position, speed, gain = Y[axis], velocity[axis], gains[axis]
+        total = np.float32(0)
+        for i in range(n):
+            slope = np.float32(boost) * pull[axis, i] - np.float32(push) * (far[axis, i] + near[axis, i])
+            downhill = slope * speed[i] < 0
+            gain[i] = (
+                gain[i] + np.float32(0.2) if downhill else max(gain[i] * np.float32(0.8), np.float32(0.01))
+            )
+            move = np.float32(momentum) * speed[i] - np.float32(rate) * gain[i] * slope
+            speed[i] = min(max(move, -LONGEST_MOVE), LONGEST_MOVE)
+            position[i] += speed[i]
+            total += position[i]
+        for i in range(n):
+            position[i] -= total / np.float32(n)

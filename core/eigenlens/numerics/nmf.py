@@ -1,0 +1,125 @@
+"""Non-negative matrix factorisation: starts, the stopping rule, and the final form of the factors."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array, Matrix
+from eigenlens.numerics.factors import stored_cells, svd_start
+from eigenlens.numerics.hals import Hals
+from eigenlens.numerics.poisson import Poisson
+from eigenlens.numerics.rows import squared_lengths
+from eigenlens.numerics.weights import least_squares_weights, poisson_weights
+
+Loss = Literal["frobenius", "kl"]
+
+MOST_STEPS = 3000
+TRIAL_STEPS = 120
+SMALL_WORK = 8e6  # cells x rank that a few milliseconds a step can pay for
+
+
+@dataclass(frozen=True)
+class Factors:
+    """X ≈ WH. Rows of H have length 1 (or are zero), and W's columns fall in length."""
+
+    W: Array
+    H: Array
+    history: Array
+    """Rows of (step, lowest loss so far)."""
+    converged: bool
+
+
+def best_weights(X: Matrix, H: Array, loss: Loss, guess: Array | None = None) -> Array:
+    return (poisson_weights if loss == "kl" else least_squares_weights)(X, H, guess)
+
+
+def factorise(
+    X: Matrix, rank: int, loss: Loss, *, seed: int = 0, on_step: Callable[[int], None] = lambda step: None
+) -> Factors:
+    """Minimise |X - WH|², or the Kullback-Leibler divergence, over W, H >= 0.
+
+    The loss has local minima. Small problems, where that matters most and costs least, try several starts
+    and finish the best; only those extra starts use `seed`.
+    """
+    work = stored_cells(X) * rank * (8 if isinstance(X, csr_array) else 1)
+    small = work <= SMALL_WORK
+    scaled, unit = _of_order_one(X, np.float64 if stored_cells(X) <= 200_000 else np.float32)
+    W, H, captured = svd_start(scaled, rank)
+    total = float(squared_lengths(scaled).sum(dtype=np.float64))
+    if total - captured < 2e-3 * total and scaled.dtype == np.float32:  # float32 would lose so small a loss
+        scaled, unit = _of_order_one(X, np.float64)
+        W, H, _ = svd_start(scaled, rank)
+        total = float(squared_lengths(scaled).sum())
+
+    starts = islice(_starts(scaled, W, H, total, loss, seed), int(np.clip(SMALL_WORK // work, 1, 6)))
+    runs = [_Run(solver, on_step) for solver in starts]
+    loose = 2e-4 * (rank + 10) if loss == "kl" else 2e-5 * rank
+    if len(runs) > 1:
+        for run in runs:
+            run.descend(loose / 10, TRIAL_STEPS)
+    best = min(runs, key=lambda run: run.history[-1][1] if run.history else 0)
+    converged = best.descend(loose / 100 if small else loose, MOST_STEPS)
+
+    lengths = np.linalg.norm(best.solver.H.astype(np.float64), axis=1)
+    H = best.solver.H / np.where(lengths > 0, lengths, 1)[:, None]
+    W = best_weights(X, H, loss, best.solver.W * lengths * unit)
+    weights = np.linalg.norm(W, axis=0)
+    order = np.argsort(-weights, kind="stable")
+    history = np.array(best.history) * (1, unit if loss == "kl" else unit**2)
+    return Factors(W[:, order], (H * (weights > 0)[:, None])[order], history, converged)
+
+
+def _of_order_one(X: Matrix, dtype: type) -> tuple[Matrix, float]:
+    """X as `dtype`, divided by a unit if its size would overflow or underflow the solvers."""
+    largest = float((X.data if isinstance(X, csr_array) else X).max())
+    if 1e-2 <= largest <= 1e6:
+        return X.astype(dtype, copy=False), 1.0
+    return (X / largest).astype(dtype, copy=False), largest
+
+
+def _starts(X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int) -> Iterator[Hals | Poisson]:
+    """Solvers at different starting points, the most promising first."""
+    if loss == "kl":
+        rough = Hals(X, W, H, total)  # its steps cost half as much and get further
+        list(islice(rough, 10))
+        yield Poisson(
+            X, rough.W + 0.1 * rough.W.mean(axis=0), rough.H + 0.1 * rough.H.mean(axis=1, keepdims=True)
+        )
+
+    def solver(W: Array, H: Array) -> Hals | Poisson:
+        return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
+
+    yield solver(np.where(W > 0, W, W.mean()), np.where(H > 0, H, H.mean()))
+    yield solver(W + 0.01 * W.mean(), H + 0.01 * H.mean())
+    rng = np.random.default_rng(seed)
+    while True:
+        yield solver(W.mean() * rng.exponential(size=W.shape), H.mean() * rng.exponential(size=H.shape))
+
+
+class _Run:
+    """A solver with its history, which can be taken further."""
+
+    def __init__(self, solver: Hals | Poisson, on_step: Callable[[int], None]) -> None:
+        self.solver, self.on_step = solver, on_step
+        self.steps = enumerate(solver, start=1)
+        self.history: list[tuple[int, float]] = []
+
+    def descend(self, tolerance: float, most_steps: int) -> bool:
+        """Go on until the last few steps together gain less than `tolerance` of what is at stake."""
+        solver, history = self.solver, self.history
+        for step, loss in islice(self.steps, most_steps):
+            self.on_step(step)
+            if loss is None:
+                continue
+            history.append((step, max(loss, 0.0)))
+            if loss <= 1e-11 * solver.total:
+                return True
+            if len(history) > solver.window and history[-1 - solver.window][
+                1
+            ] - loss < tolerance * solver.stake(loss):
+                return True
+        return False

@@ -1,0 +1,170 @@
+"""The best non-negative weights of each row on fixed components H (rank x columns).
+
+Both problems are convex and are solved row by row to convergence, so a row's weights do not depend on
+its companions, nor, beyond rounding, on the guess that the search starts from.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array, Matrix
+from eigenlens.numerics.parallel import kernel, map_blocks
+
+
+def least_squares_weights(X: Matrix, H: Array, guess: Array | None = None) -> Array:
+    """W >= 0 that minimises |X - WH|²."""
+    W = np.zeros((X.shape[0], len(H))) if guess is None else np.array(guess, np.float64, order="C")
+    gram, columns = H @ H.T, np.ascontiguousarray(H.T)
+    map_blocks(lambda rows: _solve_rows(gram, X[rows] @ columns, W[rows]), len(W), 256)
+    return W
+
+
+def poisson_weights(X: Matrix, H: Array, guess: Array | None = None) -> Array:
+    """W >= 0 that minimises the Kullback-Leibler divergence of WH from X."""
+    W = np.ones((X.shape[0], len(H))) if guess is None else np.array(guess, np.float64, order="C")
+    columns, totals = np.ascontiguousarray(H.T), H.sum(axis=1)
+
+    def solve(rows: slice) -> None:
+        block = csr_array(X[rows])
+        parts = block.indptr.astype(np.int64), block.indices.astype(np.int64), block.data.astype(np.float64)
+        _newton_rows(*parts, columns, totals, W[rows])
+
+    map_blocks(solve, len(W), 256)
+    return W
+
+
+@kernel
+def _solve_rows(gram: Array, targets: Array, W: Array) -> None:
+    factor = np.empty_like(gram)
+    for i in range(len(W)):
+        _solve(gram, targets[i], W[i], factor)
+
+
+@kernel
+def _solve(G: Array, b: Array, x: Array, factor: Array) -> None:
+    """Minimise ½xᵀGx - bᵀx over x >= 0 by block principal pivoting (Kim and Park 2011), from x's support."""
+    rank = len(x)
+    free = x > 0
+    chosen, z = np.empty(rank, np.int64), np.empty(rank)
+    slack = 0.0
+    for k in range(rank):
+        slack = max(slack, 1e-11 * abs(b[k]))
+    fewest, patience = rank + 1, 3
+    for _ in range(50 + 20 * rank):
+        size = 0
+        for k in range(rank):
+            if free[k] and G[k, k] > 0:
+                chosen[size], z[size] = k, b[k]
+                size += 1
+        _cholesky_solve(G, chosen, size, z, factor)
+        for k in range(rank):
+            x[k] = 0
+        for a in range(size):
+            x[chosen[a]] = z[a]
+        wrong = 0
+        for k in range(rank):
+            slope = -b[k]
+            for other in range(rank):
+                slope += G[k, other] * x[other]
+            if x[k] < 0 if free[k] else slope < -slack:
+                chosen[wrong] = k
+                wrong += 1
+        if wrong == 0:
+            return
+        patience = 3 if wrong < fewest else patience - 1
+        fewest = min(fewest, wrong)
+        for a in range(0 if patience >= 0 else wrong - 1, wrong):  # one swap at a time cannot cycle
+            free[chosen[a]] = not free[chosen[a]]
+    for k in range(rank):
+        x[k] = max(x[k], 0)
+
+
+@kernel
+def _cholesky_solve(G: Array, chosen: Array, size: int, z: Array, L: Array) -> None:
+    """Overwrite z with the solution of G[chosen, chosen] z' = z. A slight ridge settles dependent components."""
+    for a in range(size):
+        diagonal = G[chosen[a], chosen[a]]
+        for c in range(a + 1):
+            value = G[chosen[a], chosen[c]]
+            for k in range(c):
+                value -= L[a, k] * L[c, k]
+            L[a, c] = value * L[c, c] if c < a else 1 / np.sqrt(max(value, 0.0) + 1e-12 * diagonal)
+        for k in range(a):
+            z[a] -= L[a, k] * z[k]
+        z[a] *= L[a, a]
+    for a in range(size - 1, -1, -1):
+        z[a] *= L[a, a]
+        for k in range(a):
+            z[k] -= L[a, k] * z[a]
+
+
+@kernel
+def _newton_rows(starts: Array, indices: Array, data: Array, columns: Array, totals: Array, W: Array) -> None:
+    """Damped Newton steps on Σₖ wₖ totalsₖ - Σⱼ xⱼ log(w · columnsⱼ), over each row's stored cells."""
+    rank = len(totals)
+    factor = np.empty((rank, rank))
+    for i in range(len(W)):
+        x, w = data[starts[i] : starts[i + 1]], W[i]
+        cells, mass, fitted = len(x), 0.0, 0.0
+        basis = np.empty((cells, rank))
+        for j in range(cells):
+            mass += x[j]
+            for k in range(rank):
+                basis[j, k] = columns[indices[starts[i] + j], k]
+        for k in range(rank):
+            fitted += w[k] * totals[k]
+        for k in range(rank):  # at the optimum the model's total is the row's
+            w[k] = (w[k] / fitted if fitted > 0 else 1.0) * mass
+        if mass > 0:
+            _newton(x, basis, totals, w, mass, factor)
+
+
+@kernel
+def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor: Array) -> None:
+    cells, rank = basis.shape
+    scaled = np.empty_like(basis)
+    model, change, slope, target = np.empty(cells), np.empty(cells), np.empty(rank), np.empty(rank)
+    for _ in range(100):
+        for k in range(rank):
+            slope[k] = totals[k]
+        for j in range(cells):
+            value = 1e-12 * x[j]
+            for k in range(rank):
+                value += basis[j, k] * w[k]
+            model[j] = value
+            ratio, root = x[j] / value, np.sqrt(x[j]) / value
+            for k in range(rank):
+                slope[k] -= ratio * basis[j, k]
+                scaled[j, k] = root * basis[j, k]
+        curvature = np.dot(scaled.T, scaled)
+        for k in range(rank):
+            curvature[k, k] += 1e-9 * totals[k] ** 2 / mass
+            target[k] = -slope[k]
+            for other in range(rank):
+                target[k] += curvature[k, other] * w[other]
+        move = w.copy()
+        _solve(curvature, target, move, factor)
+        descent = drift = 0.0
+        for k in range(rank):
+            move[k] -= w[k]
+            descent -= slope[k] * move[k]
+            drift += totals[k] * move[k]
+        length = 1.0
+        for j in range(cells):
+            value = 0.0
+            for k in range(rank):
+                value += basis[j, k] * move[k]
+            change[j] = value
+            if value < -0.9 * model[j]:  # keep every fitted cell positive
+                length = min(length, -0.9 * model[j] / value)
+        for _halving in range(30):
+            rise = drift
+            for j in range(cells):
+                rise -= x[j] * change[j] / (model[j] + length * change[j])
+            if rise <= 0.5 * descent:
+                break
+            length /= 2
+        for k in range(rank):
+            w[k] = max(w[k] + length * move[k], 0.0)
+        if descent < 1e-9 * mass:
+            return
