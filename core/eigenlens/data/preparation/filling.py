@@ -1,0 +1,88 @@
+"""Filling missing cells, in the same way for the fitted rows and for new ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array, Matrix
+from eigenlens.data.preparation.lowrank import LowRank, fit_low_rank
+from eigenlens.data.preparation.matrices import (
+    blocks,
+    cells,
+    count_cells,
+    dense,
+    signed_exp,
+    signed_log,
+    with_cells,
+)
+
+_SAMPLE_CELLS = 1_000_000
+_LEAST_SAMPLE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Filler:
+    """A value for each column, or a model whose guesses are held inside each column's observed range."""
+
+    defaults: Array
+    model: LowRank | None = None
+    low: Array | None = None
+    high: Array | None = None
+    log: bool = False
+    """The model describes the logarithms."""
+
+    def fill(self, values: Matrix) -> Matrix:
+        """A copy of `values` with no NaN."""
+        filled = cells(values).copy()
+        if isinstance(values, csr_array):
+            gaps = np.isnan(filled)
+            filled[gaps] = self.defaults[values.indices[gaps]]
+            return with_cells(values, filled)
+        holed = np.flatnonzero(count_cells(values, np.isnan)[0])
+        for part in blocks(len(holed), values.shape[1] * (self.model.rank if self.model else 1)):
+            rows = values[holed[part]]
+            filled[holed[part]] = np.where(np.isnan(rows), self._guess(rows.astype(float)), rows)
+        return filled
+
+    def _guess(self, rows: Array) -> Array:
+        if self.model is None:
+            return self.defaults
+        guesses = signed_exp(self.model.predict(signed_log(rows))) if self.log else self.model.predict(rows)
+        return np.clip(guesses, self.low, self.high)
+
+
+def median_filler(values: Matrix) -> Filler:
+    """Every column needs at least one value."""
+    rows, width = values.shape
+    if isinstance(values, csr_array):
+        # A column that is mostly zeros has median zero, so only the others are made dense.
+        wanted = np.flatnonzero(2 * np.bincount(values.indices, minlength=width) >= rows)
+    else:
+        wanted = np.arange(width)
+    medians = np.zeros(width)
+    chosen = values[:, wanted].tocsc() if isinstance(values, csr_array) else values
+    for part in blocks(len(wanted), rows):
+        medians[wanted[part]] = np.nanmedian(dense(chosen[:, part].T), axis=1)
+    return Filler(medians)
+
+
+def model_filler(values: Matrix, *, log: bool) -> Filler:
+    """A low-rank model from a seeded sample of rows; medians if it is no better, or the data is sparse."""
+    plain = median_filler(values)
+    if isinstance(values, csr_array):
+        return plain
+    rows, width = values.shape
+    size = min(rows, max(_LEAST_SAMPLE, _SAMPLE_CELLS // width))
+    sample = values[np.sort(np.random.default_rng(0).choice(rows, size, replace=False))].astype(float)
+    medians = plain.defaults
+    model = fit_low_rank(signed_log(sample), signed_log(medians)) if log else fit_low_rank(sample, medians)
+    return Filler(medians, model, np.fmin.reduce(values), np.fmax.reduce(values), log) if model else plain
+
+
+def mark_missing(values: Matrix, codes: tuple[float, ...]) -> Matrix:
+    """`values` with NaN in place of each code."""
+    if not codes:
+        return values
+    stored = cells(values)
+    return with_cells(values, np.where(np.isin(stored, np.array(codes, stored.dtype)), np.nan, stored))

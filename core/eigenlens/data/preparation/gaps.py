@@ -1,0 +1,71 @@
+"""What becomes of missing cells: which rows and columns go, and how the rest are filled."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array
+from eigenlens.data.preparation.choices import Preparation
+from eigenlens.data.preparation.draft import Draft
+from eigenlens.data.preparation.filling import Filler, mark_missing, median_filler, model_filler
+from eigenlens.data.preparation.matrices import column_means, count_cells
+from eigenlens.data.preparation.phrasing import counted, listed
+from eigenlens.data.preparation.recipe import refuse_infinite
+from eigenlens.errors import InputError
+
+
+def settle_gaps(draft: Draft, choices: Preparation, *, log: bool) -> tuple[Filler, Array]:
+    """Makes the draft finite. Returns the filler for new rows, and the column means."""
+    _mark_codes(draft, choices.missing_codes)
+    means = column_means(draft.values)
+    if not np.isfinite(means).all():
+        refuse_infinite(draft.values, draft.names)
+        _drop_empty(draft, choices)
+        if filler := _fill(draft, choices, log):
+            return filler, column_means(draft.values)
+        means = column_means(draft.values)
+    if not len(draft.names) and not choices.add_columns:
+        raise draft.refusal("There is no usable column of numbers.")
+    # Complete data should not pay for a model that only a gap in a new row would use.
+    return median_filler(draft.values) if choices.missing == "median" else Filler(means), means
+
+
+def _mark_codes(draft: Draft, codes: tuple[float, ...]) -> None:
+    if not codes:
+        return
+    if 0 in codes and isinstance(draft.values, csr_array):
+        raise InputError("0 cannot be a missing code in sparse data. Remove it, or load the data as dense.")
+    before = count_cells(draft.values, np.isnan)[1].sum()
+    draft.values = mark_missing(draft.values, codes)
+    marked = count_cells(draft.values, np.isnan)[1].sum() - before
+    spelled = " or ".join(f"{code:.15g}" for code in codes)
+    draft.notes.append(f"Read {counted(marked, 'cell')} equal to {spelled} as missing.")
+
+
+def _drop_empty(draft: Draft, choices: Preparation) -> None:
+    _, by_column = count_cells(draft.values, np.isnan)
+    draft.drop_columns(by_column == len(draft.rows), "with no values")
+    by_row, _ = count_cells(draft.values, np.isnan)
+    if choices.missing == "drop":
+        draft.drop_rows(by_row > 0, "with missing cells")
+    elif len(draft.names):
+        draft.drop_rows(by_row == len(draft.names), "with no values")
+
+
+def _fill(draft: Draft, choices: Preparation, log: bool) -> Filler | None:
+    by_row, by_column = count_cells(draft.values, np.isnan)
+    if not by_row.any():
+        return None
+    filler = (
+        model_filler(draft.values, log=log) if choices.missing == "model" else median_filler(draft.values)
+    )
+    how = f"from a model of rank {filler.model.rank}" if filler.model else "with column medians"
+    if choices.missing == "model" and not filler.model:
+        sparse = isinstance(draft.values, csr_array)
+        how += ", as the data is sparse" if sparse else ", as no low-rank model predicted better"
+    worst = draft.names[np.argsort(-by_column, kind="stable")[: np.count_nonzero(by_column)]]
+    draft.notes.append(
+        f"Filled {counted(by_row.sum(), 'missing cell')} in {counted(int(np.count_nonzero(by_row)), 'row')} "
+        f"{how}. Columns with gaps: {listed(worst)}."
+    )
+    draft.values = filler.fill(draft.values)
+    return filler

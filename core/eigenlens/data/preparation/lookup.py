@@ -1,0 +1,46 @@
+"""Finding a Dataset's columns by name, wherever its reader put them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation.matrices import dense
+from eigenlens.data.preparation.phrasing import listed
+from eigenlens.errors import InputError
+
+
+def has_column(dataset: Dataset, name: str) -> bool:
+    return name in dataset.annotations or name in dataset.feature_names or name == dataset.id_name
+
+
+def require_columns(dataset: Dataset, names: Iterable[str], remedy: str) -> None:
+    if absent := [name for name in names if not has_column(dataset, name)]:
+        raise InputError(f"The data has no column {listed(absent)}. {remedy}")
+
+
+def column(dataset: Dataset, name: str) -> pd.Series:
+    """An annotation, a feature or the ids."""
+    if name in dataset.annotations:
+        return dataset.annotations[name]
+    if name in dataset.feature_names:
+        return pd.Series(dense(dataset.values[:, [dataset.feature_names.get_loc(name)]])[:, 0])
+    return dataset.row_ids.to_series()
+
+
+def numbers(dataset: Dataset, name: str) -> Array:
+    """A column as floats, NaN where it is missing or is not a number."""
+    return pd.to_numeric(column(dataset, name), errors="coerce").to_numpy(float, na_value=np.nan)
+
+
+def labels(dataset: Dataset, name: str) -> pd.Series:
+    """A column as text, NaN where it is missing."""
+    return column(dataset, name).astype(object).map(label_text, na_action="ignore")
+
+
+def label_text(value: Any) -> str:
+    """One spelling for a label, whether it was read as 3, 3.0 or "3"."""
+    return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
