@@ -18,6 +18,7 @@ LIMITS = {
     "files": _Limit(200_000, "files", "Use fewer files"),
     "pixels": _Limit(120_000_000, "pixels", "Scale the image down"),
     "cells": _Limit(500_000_000, "cells", "Use fewer rows or columns"),
+    "sheet_cells": _Limit(50_000_000, "cells in one sheet", "Delete stray cells, save it as CSV"),
     "columns": _Limit(200_000, "columns", "Use fewer columns"),
 }
 

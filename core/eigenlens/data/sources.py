@@ -75,7 +75,7 @@ def refusing(name: str) -> Iterator[None]:
     """Turn whatever a parser raises over a bad file into an InputError that names the file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except (InputError, ImportError, MemoryError):
         raise
     except FileNotFoundError as error:
         raise InputError(f"There is no file or folder named {name}. Check the path.") from error

@@ -1,0 +1,157 @@
+"""CSV, TSV and other delimited text. A sample settles the layout; pandas parses the rest."""
+
+import io
+import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.data.limits import check, check_shape
+from eigenlens.data.readers.dialect import Sample, read_text, sniff
+from eigenlens.data.reading import Reading
+from eigenlens.data.sources import File
+from eigenlens.data.tables.cells import MISSING
+from eigenlens.data.tables.grid import from_body
+from eigenlens.data.tables.layout import Layout, find_layout
+from eigenlens.data.tables.names import names_id
+from eigenlens.data.tables.table import Table, find_name
+from eigenlens.errors import InputError
+
+_MISSING = sorted({spelling for word in MISSING for spelling in (word, word.lower(), word.upper())})
+_NO_DECIMAL = "\x01"
+
+
+def read_delimited(file: File, reading: Reading) -> Table:
+    text, encoding, whole = read_text(file, reading.encoding, whole=False)
+    if whole:
+        return _read(file, text, encoding, reading)
+    if file.path is not None and encoding == "utf-8" and not re.search(r"\r(?!\n)|\0", text):
+        try:  # pandas reads in parallel, but only UTF-8 and only from a path
+            return _read(file, text, encoding, reading, file.path)
+        except UnicodeDecodeError:
+            pass
+    text, encoding, _ = read_text(file, reading.encoding, whole=True)
+    return _read(file, text, encoding, reading)
+
+
+def _read(file: File, text: str, encoding: str, reading: Reading, path: Path | None = None) -> Table:
+    if path is None:
+        text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    sample = sniff(text, complete=path is None)
+    check("columns", max(map(len, sample.rows), default=0), file.name)
+    layout = find_layout(sample.rows, file.name, reading)
+    header, width, notes = _fit_header(sample, layout, file.name)
+    layout = replace(layout, body=layout.body[:, :width], notes=(*layout.notes, *notes))
+    check_shape(text.count("\n") - layout.start if path is None else _count_lines(path), width, file.name)
+
+    mark = reading.decimal or layout.body.decimal()
+    # With no proof of the mark, every fraction comes back as text and is judged with its whole column.
+    decimal = mark or ("." if sample.separator == "," else _NO_DECIMAL)
+    options: dict[str, Any] = {
+        "sep": r"\s+" if sample.separator == " " else sample.separator,
+        "decimal": decimal,
+        "names": range(width),
+    }
+    source: Path | bytes
+    if path is None:
+        skipped = sample.lines[layout.start]
+        source = text.split("\n", skipped)[-1].encode()
+    else:
+        source, skipped = path, 0
+        options["skiprows"] = layout.start
+    try:
+        body = _parse(source, _text_columns(header, layout, decimal, reading), options)
+    except pd.errors.ParserError as error:
+        if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
+            raise _too_long(file.name, int(found[2]) + skipped, int(found[3]), int(found[1])) from error
+        if "EOF inside string" in str(error):
+            raise InputError(
+                f'{file.name} has a quote (") that is never closed. Close or remove it.'
+            ) from error
+        raise
+    table = from_body(body, header, layout, file.name)
+    notes = [] if encoding.startswith("utf-8") else [f"The text was read as {encoding}."]
+    notes += ["The numbers were read with a decimal comma."] if mark == "," else []
+    return table.noting(*notes, separator=sample.separator, decimal=mark, encoding=encoding)
+
+
+def _fit_header(sample: Sample, layout: Layout, name: str) -> tuple[list[str] | None, int, list[str]]:
+    """The header laid over the columns of data, their number, and notes on rows that do not fit."""
+    header, notes = layout.header, []
+    rows = {sample.lines[place] + 1: row for place, row in enumerate(sample.rows) if place >= layout.start}
+    width = max(len(header or []), *map(len, rows.values()))
+    rows = {line: row for line, row in rows.items() if any(row)}
+    lengths = sorted(map(len, rows.values()))
+    usual = lengths[len(lengths) // 2]
+    expected = usual if header is None else len(header)
+    longer = {line: row for line, row in rows.items() if any(row[expected:])}
+    if longer:
+        one_short = lengths[0] == lengths[-1] == expected + 1
+        if header is None or not one_short or len({row[0] for row in rows.values()}) < len(rows):
+            line, row = next(iter(longer.items()))
+            raise _too_long(name, line, len(row), expected)
+        header = ["", *header]
+        notes.append(
+            "The header is one name short, so the first column was read as row names, as R writes them."
+        )
+    needed = min(usual, len(header or []) or usual)
+    if shorter := [line for line, row in rows.items() if 1 < len(row) < needed]:
+        notes.append(f"Some lines have too few cells, first line {shorter[0]}; their last cells are missing.")
+    return header, width, notes
+
+
+def _too_long(name: str, line: int, found: int, expected: int) -> InputError:
+    return InputError(
+        f"Line {line} of {name} has {found} cells, where {expected} are expected. "
+        "Put quotes around cells that contain the separator, or give every column a name."
+    )
+
+
+def _text_columns(header: list[str] | None, layout: Layout, decimal: str, reading: Reading) -> list[int]:
+    """The columns that pandas must leave as they are typed."""
+    cells, header = layout.body, header or []
+    as_text = cells.word.any(0) | cells.padded.any(0) | cells.with_unit.any(0) | (~cells.number).all(0)
+    other_mark = {".": cells.point, ",": cells.comma}.get(decimal)
+    if other_mark is not None:
+        as_text |= (cells.number & np.isnan(other_mark)).any(0)
+    chosen = {find_name(name, header) for name in (reading.id_column, reading.text_column) if name}
+    named = [place for place, name in enumerate(header) if name in chosen or names_id(name)]
+    return sorted({*np.flatnonzero(as_text).tolist(), *named})
+
+
+def _parse(source: Path | bytes, text_columns: list[int], options: dict[str, Any]) -> pd.DataFrame:
+    def read(**more: Any) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(source) if isinstance(source, bytes) else source,
+            header=None,
+            index_col=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            compression=None,
+            **options | more,
+        )
+
+    # "NA" is a missing number, but a good label.
+    missing = dict.fromkeys(options["names"], _MISSING) | {place: [""] for place in text_columns}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        body = read(dtype=dict.fromkeys(text_columns, "str"), na_values=missing if text_columns else _MISSING)
+    expected = set(text_columns)
+    if late := [
+        place for place, dtype in enumerate(body.dtypes) if dtype.kind not in "iuf" and place not in expected
+    ]:
+        text = read(dtype="str", na_values=[""], usecols=late)
+        body = pd.concat([body.drop(columns=late), text], axis=1)[body.columns]
+    return body
+
+
+def _count_lines(path: Path) -> int:
+    lines, block = 0, np.empty(1 << 18, np.uint8)
+    with path.open("rb") as stream:
+        while size := stream.readinto(block.data):
+            lines += int(np.count_nonzero(block[:size] == ord("\n")))
+    return lines

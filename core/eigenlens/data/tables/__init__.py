@@ -1,0 +1,1 @@
+"""What all table formats share: finding the header, reading numbers, and giving each column a role."""

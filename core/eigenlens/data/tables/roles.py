@@ -1,0 +1,180 @@
+"""Gives each column of a Table its role: id, feature, label, text, or set aside."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.reading import Reading
+from eigenlens.data.tables import names
+from eigenlens.data.tables.columns import (
+    find_id,
+    find_prose,
+    holds_dates,
+    is_counter,
+    is_whole,
+    label_columns,
+    row_ids,
+)
+from eigenlens.data.tables.numbers import with_numbers
+from eigenlens.data.tables.table import Table, counted, is_number, listed, positions, text_column
+from eigenlens.errors import InputError
+
+_LABEL = "label"
+_MOST_CLASSES = 100
+
+
+def to_dataset(table: Table, reading: Reading) -> Dataset:
+    """A table, or the text or vectors in one of its columns."""
+    if not len(table.frame):
+        raise InputError(f"{table.name} has no rows of data. Choose a table that has some.")
+    table = with_numbers(table, reading)
+    text = None if reading.text_column is None else table.column(reading.text_column)
+    id_name = find_id(table, reading.id_column, besides=text)
+    ids, id_notes = row_ids(table, id_name)
+    frame = table.frame if id_name is None else table.frame.drop(columns=id_name)
+
+    numeric = is_number(frame)
+    numbers = frame if numeric.all() else frame.loc[:, numeric]
+    values, value_notes = _values(numbers)
+    reasons = _reasons_for_numbers(
+        numbers.columns.tolist(), values, table, keep_blank=bool(reading.image_shape)
+    )
+    is_feature = ~numbers.columns.isin(list(reasons))
+    if text is None and table.vectors is None and is_feature.sum() < 2:
+        text = find_prose(frame.loc[:, ~numeric])
+    features = numbers.columns[is_feature] if text is None and table.vectors is None else numbers.columns[:0]
+
+    labels, label_notes = label_columns(frame.loc[:, ~frame.columns.isin([*features.tolist(), text])])
+    reasons |= _reasons_for_text(labels.loc[:, ~is_number(labels)])
+    ignored = tuple(name for name in labels.columns.tolist() if reasons.get(name, _LABEL) != _LABEL)
+    notes = (*table.notes, *id_notes, *label_notes, *_explained(reasons))
+    labels = labels.set_axis(ids)
+    origin = {"id_name": id_name, "encoding": table.encoding, "sheets": table.sheets}
+
+    if text is not None:
+        from eigenlens.data.readers.documents import text_dataset
+
+        documents = text_column(frame[text]).fillna("").set_axis(ids)
+        notes += (f'The documents are in the column "{text}".',)
+        data = text_dataset(documents, labels, name=table.name, notes=notes)
+        return replace(data, ignored=ignored, **origin)
+    if table.vectors is not None:
+        dimensions = positions(table.vectors.shape[1])
+        return Dataset(
+            table.vectors, ids, dimensions, labels, "vectors", notes, table.name, ignored=ignored, **origin
+        )
+
+    if features.empty:
+        notes += (_without_features(table, labels.drop(columns=list(ignored)), reasons),)
+    single = len(features) and all(dtype == np.float32 for dtype in numbers.dtypes[is_feature])
+    values = values if is_feature.all() else values[:, is_feature]
+    values = np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
+    notes += (*value_notes, *_missing_cells(values, features))
+    return Dataset(values, ids, features, labels, "table", notes, table.name, ignored=ignored, **origin)
+
+
+def _values(numbers: pd.DataFrame) -> tuple[Array, list[str]]:
+    """A copy as floats, in which infinity is missing."""
+    single = all(dtype == np.float32 for dtype in numbers.dtypes)
+    values = np.array(numbers.to_numpy(np.float32 if single else np.float64, na_value=np.nan), order="C")
+    infinite = np.isinf(values)
+    if not infinite.any():
+        return values, []
+    values[infinite] = np.nan
+    where = listed(numbers.columns[infinite.any(0)])
+    return values, [
+        f"Infinite values were read as missing: {counted(int(infinite.sum()), 'cell')} in {where}."
+    ]
+
+
+def _reasons_for_numbers(columns: list[str], values: Array, table: Table, keep_blank: bool) -> dict[str, str]:
+    """Why some columns of numbers are no features. Pixels keep their blank border."""
+    rows = len(values)
+    filled = rows - np.count_nonzero(np.isnan(values), axis=0)
+    sparse = filled < rows / 2
+    if sparse.sum() > max(len(columns) / 2, 2):  # ratings and the like, where gaps are the rule
+        sparse = filled < min(rows, 2)
+    constant = (np.fmin.reduce(values) == np.fmax.reduce(values)) & (rows > 1)
+    with np.errstate(over="ignore"):
+        counts_up = values[-1] - values[0] == rows - 1
+
+    reasons = {}
+    for place, name in enumerate(columns):
+        column = values[:, place]
+        if sparse[place] and not keep_blank:
+            reasons[name] = "mostly empty"
+        elif constant[place] and not keep_blank:
+            reasons[name] = "constant"
+        elif counts_up[place] and is_counter(name, column, first=name == table.frame.columns[0]):
+            reasons[name] = "row counters"
+        elif names.names_class(name) and is_whole(column) and _few_classes(column):
+            reasons[name] = _LABEL
+        elif name == table.row_names or (names.names_code(name) and is_whole(column)):
+            reasons[name] = _LABEL if _few_classes(column) else "ids"
+        elif names.names_year(name) and is_whole(column) and np.nanmin(column, initial=1000) >= 1000:
+            reasons[name] = _LABEL
+        elif names.names_date(name) and _numbers_dates(name, column):
+            reasons[name] = "dates"
+    return reasons
+
+
+def _few_classes(column: Array) -> bool:
+    return len(pd.unique(column)) <= min(_MOST_CLASSES, max(3, len(column) // 2))
+
+
+def _numbers_dates(name: str, column: Array) -> bool:
+    """Seconds since 1970 under any name of a time; 20240131 or a spreadsheet's day under that of a date."""
+    smallest = np.fmin.reduce(column)
+    return smallest >= (1e8 if "time" in name.lower() and "stamp" not in name.lower() else 10_000)
+
+
+def _reasons_for_text(labels: pd.DataFrame) -> dict[str, str]:
+    reasons = {}
+    for name, column in labels.items():
+        filled = column.dropna()
+        if len(filled) < len(column) / 10:
+            reasons[str(name)] = "mostly empty"
+        elif len(filled) == len(column) > 1 and (filled == filled.iloc[0]).all():
+            reasons[str(name)] = "constant"
+        elif holds_dates(filled):
+            reasons[str(name)] = "dates"
+    return reasons
+
+
+def _explained(reasons: dict[str, str]) -> list[str]:
+    groups = defaultdict(list)
+    for name, reason in reasons.items():
+        groups[reason].append(name)
+    return [
+        f"Read as labels, though they hold numbers: {listed(columns)}."
+        if reason == _LABEL
+        else f"Set aside as {reason}: {listed(columns)}."
+        for reason, columns in groups.items()
+    ]
+
+
+def _missing_cells(values: Array, features: pd.Index) -> list[str]:
+    missing = np.isnan(values)
+    if not missing.any():
+        return []
+    return [f"{counted(int(missing.sum()), 'missing cell')}, in {listed(features[missing.any(0)])}."]
+
+
+def _without_features(table: Table, labels: pd.DataFrame, reasons: dict[str, str]) -> str:
+    """A note if the categories can serve as features; otherwise the refusal."""
+    if (labels.nunique() <= len(labels) / 2).sum() >= 2:
+        return "No column holds measurements. Bring in the categorical columns as features."
+    if "constant" in reasons.values():
+        cause = "Every row has the same numbers, so there is nothing to compare."
+    else:
+        cause = f"Its columns are {listed(table.frame.columns)}."
+    raise InputError(
+        " ".join(
+            [f"{table.name} has no usable column of numbers.", cause, *table.notes, *_explained(reasons)]
+        )
+        + " Use a table with numbers that vary, or name a text column."
+    )
