@@ -101,7 +101,13 @@ def _read(source: Any, reading: Reading) -> Dataset:
 
 
 def _from_files(files: list[File], reading: Reading) -> Dataset:
-    from eigenlens.data.readers import images, tables, vectors
+    from eigenlens.data.readers import tables
+
+    if len(files) == 1 and files[0].suffix in tables.SUFFIXES:  # needs none of the other readers' imports
+        with refusing(files[0].name):
+            return _from_table(tables.read_table(files[0], reading), reading)
+
+    from eigenlens.data.readers import images, vectors
 
     pictures = [file for file in files if file.suffix in images.SUFFIXES]
     texts = [file for file in files if file.suffix in _TEXT_SUFFIXES]
