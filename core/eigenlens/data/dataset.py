@@ -56,6 +56,17 @@ class Dataset:
         rows, features = self.values.shape
         return f"Dataset({self.name!r}, {self.kind}, {rows:,} rows x {features:,} features)"
 
+    def column(self, name: str) -> pd.Series | None:
+        """An annotation or a feature by name, or None if there is neither."""
+        if name in self.annotations:
+            return self.annotations[name]
+        if name not in self.feature_names:
+            return None
+        cells = self.values[:, [self.feature_names.get_loc(name)]]
+        return pd.Series(
+            (cells.toarray() if isinstance(cells, csr_array) else cells)[:, 0], self.row_ids, name=name
+        )
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of every value, name and label."""

@@ -1,0 +1,78 @@
+"""The Python interface. Everything runs in this process, and nothing is stored."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+from tqdm import tqdm
+
+from eigenlens.data.labels import default_label
+from eigenlens.data.load import load
+from eigenlens.data.preparation import Preparation, prepare
+from eigenlens.data.reading import Reading
+from eigenlens.errors import InputError
+from eigenlens.methods import method_named
+from eigenlens.methods.method import OnStep, Step, no_stage
+from eigenlens.methods.result import Result
+from eigenlens.methods.settings import SEED, Shape
+from eigenlens.numerics.parallel import serial_blas
+from eigenlens.quality.scores import assess
+from eigenlens.quality.table import quality_table
+
+READING_KEYWORDS = {"annotations", *(each.name for each in fields(Reading))}
+_PREPARING = {each.name for each in fields(Preparation)}
+
+
+def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, **keywords: Any) -> Result:
+    """Fit a method to anything that `load` takes.
+
+    Keywords are the method's settings (`rank`, `perplexity`, ...), those of `Preparation` (`scale`,
+    `missing`, ...) and those of `load`. A fit that lasts over a second shows a progress bar if standard
+    error is a terminal; `progress` forces that on or off.
+    """
+    chosen = method_named(method)
+    dataset = load(data, **{name: value for name, value in keywords.items() if name in READING_KEYWORDS})
+    preparation = Preparation(**{name: value for name, value in keywords.items() if name in _PREPARING})
+    given = {name: value for name, value in keywords.items() if name not in READING_KEYWORDS | _PREPARING}
+    with serial_blas(), _progress_bar(chosen.title, progress) as on_step:
+        prepared = prepare(dataset, preparation)
+        shape = Shape(*prepared.values.shape, dataset.metric)
+        params, seed = chosen.resolve(given, shape), SEED.checked("seed", seed, shape)
+        found = chosen.fit(prepared.values, params, seed=seed, on_step=on_step, stage=no_stage)
+    return Result.of(found, chosen, params, seed, dataset, prepared)
+
+
+def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFrame:
+    """A row of quality measures for each result, taken on all its scores.
+
+    `label` is the annotation to measure agreement with; by default, the one the dashboard would colour by.
+    """
+    results = [results] if isinstance(results, Result) else list(results)
+    if not results or not all(isinstance(result, Result) for result in results):
+        raise InputError("compare takes a list of results. Make them with eigenlens.fit.")
+    dataset = results[0].dataset
+    if label is not None and dataset.column(label) is None:
+        raise InputError(
+            f"There is no column {label!r}. The labels are: {', '.join(dataset.annotations) or 'none'}."
+        )
+    with serial_blas():
+        scored = [(result, assess(result, result.scores)) for result in results]
+    return quality_table(scored, label or default_label(dataset.annotations, dataset.ignored))
+
+
+@contextmanager
+def _progress_bar(title: str, shown: bool | None) -> Iterator[OnStep]:
+    layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+    hidden = None if shown is None else not shown
+    with tqdm(
+        desc=title, total=1.0, delay=1, leave=False, disable=hidden, bar_format=layout, miniters=0
+    ) as bar:
+
+        def on_step(step: Step) -> None:
+            if not bar.disable:
+                bar.set_postfix_str(step.text, refresh=False)
+                bar.update(max((step.share or 0) - bar.n, 0))
+
+        yield on_step

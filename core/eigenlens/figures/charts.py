@@ -1,0 +1,166 @@
+"""The small charts around a panel."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.arrays import Array
+from eigenlens.figures.colours import Colouring
+from eigenlens.figures.scene import arrows, axis_title
+from eigenlens.figures.style import (
+    ACCENT,
+    DIVERGING,
+    MUTED,
+    PALETTE,
+    Figure,
+    axis,
+    figure,
+    line,
+    named_axis,
+    numbers,
+    plain,
+)
+from eigenlens.methods.result import Result
+
+LEGEND_ON_TOP = {"showlegend": True, "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0}}
+HEAT_MAP_ROWS = 400
+
+
+def scree(shares: Array, rank: int) -> Figure:
+    """Each component's share of the variance, with the kept ones in colour, and the running total."""
+    shares = shares[: max(20, rank + 5)]
+    positions = np.arange(1, len(shares) + 1)
+    bars = {
+        "type": "bar",
+        "name": "Each component",
+        "x": positions.tolist(),
+        "y": numbers(shares),
+        "marker": {"color": [ACCENT if position <= rank else MUTED + "66" for position in positions]},
+    }
+    total = line(positions, shares.cumsum(), PALETTE[1], name="Cumulative") | {"mode": "lines+markers"}
+    x = axis("Component", showgrid=False, **({"dtick": 1} if len(shares) <= 15 else {}))
+    y = axis("Share of variance", tickformat=".0%", hoverformat=".1%", range=[0, 1.03])
+    return figure([bars, total], x, y, hovermode="x unified", **LEGEND_ON_TOP)
+
+
+def correlation_circle(result: Result, axes: Sequence[int]) -> Figure:
+    tips = result.tables["correlations"].to_numpy()[:, list(axes)]
+    angles = np.linspace(0, 2 * np.pi, 121)
+    longest = np.argsort(-np.hypot(*tips.T))[:500]
+    dots = line(*tips[longest].T) | {
+        "mode": "markers",
+        "marker": {"size": 6, "color": ACCENT},
+        "text": [plain(name, 60) for name in result.feature_names[longest]],
+        "hovertemplate": "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>",
+    }
+    drawn = arrows(list(result.feature_names), tips)
+    x = axis(axis_title(result, axes[0]), range=[-1.15, 1.15], showgrid=False)
+    y = axis(axis_title(result, axes[1]), range=[-1.15, 1.15], showgrid=False, scaleanchor="x")
+    circle = line(np.cos(angles), np.sin(angles), MUTED, 1, hoverinfo="skip")
+    return figure([circle, dots, *drawn["data"]], x, y, **drawn["layout"])
+
+
+def history(result: Result) -> Figure:
+    assert result.history is not None
+    steps, values = result.history.T
+    steep = values.min() > 0 and values.max() > 20 * values.min()
+    trace = line(steps, values, hovertemplate="Step %{x}: %{y:.5~g}<extra></extra>")
+    return figure(
+        [trace], axis("Step", showgrid=False), axis(result.objective_name, type="log" if steep else "linear")
+    )
+
+
+def pairs(table: pd.DataFrame) -> Figure:
+    """A heat map of a symmetric table, with zero in the middle of its scale."""
+    names = [plain(name, 60) for name in table.index]
+    heat = {
+        "type": "heatmap",
+        "z": numbers(table),
+        "text": [[f"{first} × {second}" for second in names] for first in names],
+        "hovertemplate": "%{text}<br>%{z:.3~g}<extra></extra>",
+        "colorscale": DIVERGING,
+        "zmid": 0,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+    }
+    ticks = {"tickfont": {"size": 11}, "showticklabels": len(names) <= 36}
+    return figure(
+        [heat],
+        named_axis(table.index, tickangle=-45, **ticks),
+        named_axis(table.index, autorange="reversed", **ticks),
+    )
+
+
+def weights(result: Result, colours: Colouring) -> Figure:
+    """Scores as a heat map: rows run across, by label and then by their main component."""
+    scores = result.scores
+    grouped = bool(colours.title) and not colours.ramp
+    codes = colours.codes if grouped else np.zeros(len(scores), int)
+    order = np.lexsort((-scores.max(axis=1), scores.argmax(axis=1), codes))
+    order = order[np.unique(np.linspace(0, len(order) - 1, HEAT_MAP_ROWS).astype(int))]
+    heat = {
+        "type": "heatmap",
+        "z": numbers(scores[order].T),
+        "text": [[plain(name, 60) for name in result.row_ids[order]]] * result.rank,
+        "hovertemplate": "%{text}<br>%{z:.3~g}<extra></extra>",
+        "colorscale": [[0, "rgba(63,144,218,0.03)"], [1, ACCENT]],
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+    }
+    sample = f" (every so many: {len(order)} of {len(scores):,})" if len(order) < len(scores) else ""
+    x = axis(f"Rows{sample}", showgrid=False, zeroline=False, showticklabels=grouped)
+    present, firsts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
+    if grouped:
+        x |= {
+            "tickvals": numbers(firsts + sizes / 2),
+            "ticktext": [plain(colours.groups[code].name, 16) for code in present],
+        }
+    divider = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": MUTED, "width": 1}}
+    shapes = [divider | {"x0": first - 0.5, "x1": first - 0.5} for first in firsts[1:].tolist()]
+    return figure([heat], x, named_axis(result.axis_names, autorange="reversed"), shapes=shapes)
+
+
+def row_beside_model(
+    names: pd.Index, prepared: Array, rebuilt: Array, own_units: tuple[Array, Array]
+) -> Figure:
+    """One row and its reconstruction as paired bars, on the prepared scale so that all columns can be seen."""
+    shown = np.sort(np.argsort(-np.maximum(np.abs(prepared), np.abs(rebuilt)), kind="stable")[:24])
+    bars = [
+        {
+            "type": "bar",
+            "name": name,
+            "y": numbers(values[shown]),
+            "customdata": numbers(own[shown]),
+            "hovertemplate": "%{customdata:,.4~r} in the data's own units",
+            "marker": {"color": colour},
+        }
+        for name, values, own, colour in zip(
+            ("Row", "Reconstruction"), (prepared, rebuilt), own_units, (MUTED, ACCENT), strict=True
+        )
+    ]
+    return figure(
+        bars,
+        named_axis(names[shown], tickangle=-40),
+        axis("Prepared value"),
+        hovermode="x unified",
+        **LEGEND_ON_TOP,
+    )
+
+
+def distances(result: Result, colours: Colouring) -> Figure:
+    """Each row's distance from the fitted subspace against its distance within it, for the farthest rows."""
+    table = result.tables["distances"]
+    away, within = table.to_numpy().T
+    shown = np.argsort(-np.maximum(away / (away.max() or 1), within / within.max()))[:2000]
+    dots = line(within[shown], away[shown]) | {
+        "mode": "markers",
+        "marker": {
+            "size": 6,
+            "opacity": 0.8,
+            "color": [colours.groups[code].colour for code in colours.codes[shown]],
+        },
+        "text": [plain(name, 60) for name in table.index[shown]],
+        "hovertemplate": "%{text}<extra></extra>",
+    }
+    part = f" (the {len(shown):,} farthest rows)" if len(shown) < len(table) else ""
+    x = axis(f"Distance within the subspace{part}", rangemode="tozero")
+    return figure([dots], x, axis("Distance from the subspace", rangemode="tozero"))

@@ -1,0 +1,86 @@
+"""One colour for each label, the same in every figure and whatever rows are filtered out."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from plotly.colors import sequential
+
+from eigenlens.arrays import Array
+from eigenlens.data.colouring import is_categorical
+from eigenlens.figures.style import ACCENT, PALETTE, short
+
+SHAPES = ("circle", "square", "diamond", "cross")
+MOST_GROUPS = len(PALETTE) * len(SHAPES)
+LEVELS = 48
+UNKNOWN = "#b4bac4"
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    colour: str
+    shape: str = "circle"
+    count: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    title: str
+    codes: Array
+    """Each row's position in `groups`."""
+    groups: tuple[Group, ...]
+    ramp: bool = False
+    """The first LEVELS groups are the steps of a scale."""
+
+
+def colouring(column: pd.Series | None, rows: Array) -> Colouring:
+    """Colours for these rows of a data set's column."""
+    if column is None:
+        return Colouring("", np.zeros(len(rows), np.uint8), (Group("", ACCENT),))
+    ramp = not is_categorical(column)
+    codes, groups = _levels(column) if ramp else _groups(column)
+    groups.append(Group("missing", UNKNOWN))
+    codes = np.where(codes < 0, len(groups) - 1, codes)[rows].astype(np.uint8)
+    counts = np.bincount(codes, minlength=len(groups)).tolist()
+    counted = tuple(
+        Group(each.name, each.colour, each.shape, count) for each, count in zip(groups, counts, strict=True)
+    )
+    return Colouring(str(column.name), codes, counted, ramp)
+
+
+def _groups(column: pd.Series) -> tuple[Array, list[Group]]:
+    """In natural order. Past ten the colours repeat with other shapes; past forty the rarest are pooled."""
+    codes, names = pd.factorize(column)
+    kept = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")[:MOST_GROUPS]
+    numeric = pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column)
+    texts = {code: str(int(names[code]) if numeric else names[code]) for code in kept}
+    kept = sorted(kept, key=lambda code: names[code] if numeric else _natural(texts[code]))
+    groups = [
+        Group(texts[code], PALETTE[place % len(PALETTE)], SHAPES[place // len(PALETTE)])
+        for place, code in enumerate(kept)
+    ]
+    places = np.full(len(names) + 1, len(kept))
+    places[kept], places[-1] = np.arange(len(kept)), -1
+    return places[codes], [*groups, Group(f"{len(names) - len(kept):,} others", UNKNOWN, "square")]
+
+
+def _natural(text: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())
+
+
+def _levels(column: pd.Series) -> tuple[Array, list[Group]]:
+    """Steps between the 1st and 99th percentiles, so that one outlier does not take the whole scale."""
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    known = np.isfinite(values)
+    low, high = np.percentile(values[known], [1, 99]) if known.any() else (0.0, 1.0)
+    shares = np.clip((np.where(known, values, low) - low) / ((high - low) or 1), 0, 1)
+    anchors = np.array([list(bytes.fromhex(colour[1:])) for colour in sequential.Viridis[1:]])
+    steps = np.linspace(0, len(anchors) - 1, LEVELS)
+    mixed = np.column_stack([np.interp(steps, np.arange(len(anchors)), channel) for channel in anchors.T])
+    groups = [
+        Group(short(value), "#" + bytes(colour.astype(np.uint8)).hex())
+        for value, colour in zip(np.linspace(low, high, LEVELS), mixed, strict=True)
+    ]
+    return np.where(known, np.rint(shares * (LEVELS - 1)), -1), groups

@@ -1,0 +1,60 @@
+"""A data set's rows in their own terms: cells, pictures or words."""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.figures.markup import png, snippet
+from eigenlens.numerics.rows import dense
+
+MOST_ROWS, MOST_FEATURES = 5000, 50
+
+
+def rows_table(dataset: Dataset, rows: Array, leading: pd.DataFrame | None = None) -> pd.DataFrame:
+    """The first of these rows: any `leading` columns, their labels, then their text or first features."""
+    rows = rows[:MOST_ROWS]
+    ids = dataset.row_ids[rows]
+    parts = [] if leading is None else [leading.set_axis(ids)]
+    parts.append(dataset.annotations.iloc[rows, :MOST_FEATURES])
+    if dataset.documents is not None:
+        parts.append(dataset.documents.iloc[rows].map(snippet).to_frame("text"))
+    elif not dataset.image_shape:
+        parts.append(
+            pd.DataFrame(
+                dense(dataset.values[:, :MOST_FEATURES][rows]), ids, dataset.feature_names[:MOST_FEATURES]
+            )
+        )
+    table = pd.concat(parts, axis=1)
+    return table.loc[:, ~table.columns.duplicated()].rename_axis(dataset.id_name or "row")
+
+
+def _spread_rows(dataset: Dataset, most: int) -> Array:
+    return dense(dataset.values[:: -(-len(dataset.row_ids) // most)])
+
+
+@lru_cache(maxsize=4)
+def pixel_range(dataset: Dataset) -> tuple[float, float]:
+    """The values drawn as black and as white."""
+    cells = _spread_rows(dataset, 500)
+    return float(np.nanmin(cells)), float(np.nanmax(cells))
+
+
+@lru_cache(maxsize=4)
+def mean_row(dataset: Dataset) -> Array:
+    means = dataset.values.mean(axis=0)
+    return np.nanmean(dataset.values, axis=0) if np.isnan(means).any() else means
+
+
+def thumbnail(dataset: Dataset, row: int) -> str:
+    assert dataset.image_shape
+    return png(dense(dataset.values[[row]])[0], dataset.image_shape, *pixel_range(dataset))
+
+
+def card(dataset: Dataset, row: int) -> dict[str, str]:
+    """What hovering over a row's point shows besides its id."""
+    if dataset.image_shape:
+        return {"image": thumbnail(dataset, row)}
+    return {} if dataset.documents is None else {"text": snippet(dataset.documents.iloc[row])}

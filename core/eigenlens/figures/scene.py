@@ -1,0 +1,162 @@
+"""The frame of a linked panel: axes, caption and what is drawn over the points. web/panel.js adds those."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eigenlens.arrays import Array
+from eigenlens.figures.colours import UNKNOWN, Colouring
+from eigenlens.figures.style import MUTED, Figure, axis, figure, line, numbers, plain
+from eigenlens.methods.result import Result
+
+MOST_ARROWS = 10
+MOST_POINTS_IN_3D = 20_000
+NORMAL_95 = 5.991  # the 95th percentile of chi-squared with 2 degrees of freedom
+
+
+def points(result: Result, axes: Sequence[int] | None) -> Array:
+    """Rows x 2, in float32. A single axis is spread upward at random so that its points can be seen."""
+    picture = result.picture(axes)
+    if picture.shape[1] == 1:
+        spread = np.random.default_rng(0).uniform(-0.15, 0.15, len(picture)) * np.ptp(picture)
+        picture = np.column_stack([picture, spread])
+    return np.ascontiguousarray(picture, "<f4")
+
+
+def axis_title(result: Result, index: int) -> str:
+    share = "" if result.shares is None else f" ({result.shares[index]:.1%} of {result.share_of})"
+    return result.axis_names[index] + share
+
+
+def frame(result: Result, axes: Sequence[int] | None, overlays: Sequence[Figure] = ()) -> Figure:
+    shown = result.shown_axes(axes)
+    if shown is None:
+        spreads = result.picture().var(axis=0) / result.scores.var(axis=0).sum()
+        titles = [
+            f"View axis {number} ({share:.0%} of the scores' variance)"
+            for number, share in enumerate(spreads, 1)
+        ]
+    else:
+        titles = [*(axis_title(result, index) for index in shown), "(random spread)"]
+    measured = result.components is not None or result.shares is not None
+    x = axis(titles[0], showticklabels=measured, zeroline=measured)
+    y = axis(titles[1], showticklabels=measured and result.rank > 1, zeroline=measured)
+    traces = [trace for overlay in overlays for trace in overlay["data"]]
+    notes = [note for overlay in overlays for note in overlay.get("layout", {}).get("annotations", [])]
+    return figure(traces, x, y, annotations=notes)
+
+
+def caption(result: Result, axes: Sequence[int] | None) -> str:
+    """What the picture shows, and what it leaves out."""
+    shown = result.shown_axes(axes)
+    if result.components is None and result.shares is None:
+        cost = f"{result.objective_name} {result.objective:.2f}. " if result.objective is not None else ""
+        return f"{cost}Cluster sizes and gaps mean little."
+    if shown is None:
+        what = f"All {result.rank} components, projected onto their best flat view."
+    elif len(shown) < result.rank:
+        what = f"Shows {' and '.join(result.axis_names[index] for index in shown)} of {result.rank}."
+    else:
+        what = "Shows its one component." if result.rank == 1 else "Shows every component."
+    if result.shares is not None and result.share_of == "variance":
+        what += f" Rank {result.rank} keeps {result.shares.sum():.0%} of the variance."
+    return what
+
+
+def arrows(names: Sequence[str], tips: Array) -> Figure:
+    """Arrows from the origin to the longest few of `tips` (features x 2)."""
+    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:MOST_ARROWS]
+    at_origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.3, "text": ""}
+    labels = {
+        "type": "scatter",
+        "mode": "text",
+        "x": numbers(tips[longest, 0]),
+        "y": numbers(tips[longest, 1]),
+        "text": [plain(names[index], 22) for index in longest],
+        "textposition": [
+            f"{'top' if y > 0 else 'bottom'} {'right' if x > 0 else 'left'}" for x, y in tips[longest]
+        ],
+        "textfont": {"shadow": "auto", "size": 12},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    return {
+        "data": [labels],
+        "layout": {"annotations": [{"x": x, "y": y, **at_origin} for x, y in tips[longest].tolist()]},
+    }
+
+
+def biplot(result: Result, axes: Sequence[int]) -> Figure:
+    """The loadings as arrows, stretched by one factor to the size of the cloud."""
+    tips = result.tables["loadings"].to_numpy()[:, list(axes)]
+    reach = np.percentile(np.hypot(*result.picture(axes).T), 95)
+    return arrows(list(result.feature_names), tips * reach / np.hypot(*tips.T).max())
+
+
+def ellipses(picture: Array, colours: Colouring) -> Figure:
+    """For each group, the ellipse that would hold 95% of it if it were normal."""
+    angles = np.linspace(0, 2 * np.pi, 73)
+    traces = []
+    for code, group in enumerate(colours.groups):
+        if group.count >= 3 and not colours.ramp and group.colour != UNKNOWN:
+            members = picture[colours.codes == code]
+            variances, directions = np.linalg.eigh(np.cov(members.T))
+            radii = np.sqrt(NORMAL_95 * np.maximum(variances, 0))
+            outline = (
+                np.column_stack([np.cos(angles), np.sin(angles)]) * radii
+            ) @ directions.T + members.mean(axis=0)
+            traces.append(
+                line(
+                    outline[:, 0],
+                    outline[:, 1],
+                    group.colour,
+                    1.5,
+                    fill="toself",
+                    fillcolor=group.colour + "14",
+                )
+            )
+    return {"data": traces}
+
+
+def spokes(picture: Array, row: int, others: Array) -> Figure:
+    """Lines from one point to others."""
+    ends = np.full((len(others), 3, 2), np.nan)
+    ends[:, 0], ends[:, 1] = picture[row], picture[others]
+    rings = {
+        "mode": "markers",
+        "marker": {"symbol": "circle-open", "size": 11, "color": MUTED, "line": {"width": 1.5}},
+    }
+    return {"data": [line(*ends.reshape(-1, 2).T, MUTED, 1), line(*picture[others].T) | rings]}
+
+
+def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring, selected: Array) -> Figure:
+    """A figure with its own points, since only WebGL can turn them. Large data shows a seeded sample."""
+    count = len(result.scores)
+    shown = np.zeros(count, bool)
+    shown[np.random.default_rng(0).permutation(count)[:MOST_POINTS_IN_3D]] = True
+    bright = shown & selected if selected.any() else shown
+    size = float(np.clip(60 / count**0.4, 1.5, 6))
+
+    def trace(rows: Array, marker: dict[str, Any]) -> dict[str, Any]:
+        x, y, z = (numbers(result.scores[rows, index]) for index in axes)
+        text = [plain(name, 60) for name in result.row_ids[rows]]
+        return {
+            "type": "scatter3d",
+            "mode": "markers",
+            "x": x,
+            "y": y,
+            "z": z,
+            "text": text,
+            "hoverinfo": "text",
+            "marker": marker,
+        }
+
+    traces = [
+        trace(bright & (colours.codes == code), {"size": size, "color": group.colour, "symbol": group.shape})
+        for code, group in enumerate(colours.groups)
+        if group.count or not colours.title
+    ]
+    traces.append(trace(shown & ~bright, {"size": size, "color": UNKNOWN, "opacity": 0.25}))
+    scene = {f"{name}axis": axis(axis_title(result, index)) for name, index in zip("xyz", axes, strict=True)}
+    return {"data": traces, "layout": {"scene": scene | {"aspectmode": "data"}, "showlegend": False}}

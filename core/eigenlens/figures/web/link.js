@@ -1,0 +1,101 @@
+// What the panels of one view share: rows, colours, selection, hover and the current tool.
+
+const downloads = new Map();
+
+/** The bytes at an address whose content never changes. The last few dozen are kept. */
+export function download(url) {
+  const bytes =
+    downloads.get(url) ??
+    fetch(url).then((response) => {
+      if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+      return response.arrayBuffer();
+    });
+  downloads.delete(url);
+  downloads.set(url, bytes);
+  bytes.catch(() => downloads.delete(url));
+  if (downloads.size > 40) downloads.delete(downloads.keys().next().value);
+  return bytes;
+}
+
+export async function downloadJson(url) {
+  return JSON.parse(new TextDecoder().decode(await download(url)));
+}
+
+/** One bit a row, in base 64; "" when nothing is selected. */
+export function pack(selected) {
+  if (!selected) return "";
+  const bytes = new Uint8Array(Math.ceil(selected.length / 8));
+  selected.forEach((chosen, row) => (bytes[row >> 3] |= chosen << (row & 7)));
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+export function unpack(text, count) {
+  if (!text) return null;
+  const bytes = atob(text);
+  return Uint8Array.from({ length: count }, (_, row) => (bytes.charCodeAt(row >> 3) >> (row & 7)) & 1);
+}
+
+/** Events: "look" (repaint), "hover", "tool", and "choose" when a person changed the selection. */
+export class Link extends EventTarget {
+  rows = { count: 0 };
+  ids = null;
+  colours = null;
+  codes = null;
+  selected = null;
+  selectedCount = 0;
+  hovered = -1;
+  tool = "lasso";
+
+  emit(name) {
+    this.dispatchEvent(new Event(name));
+  }
+
+  async update({ rows, colours }) {
+    const latest = (this.latest = {});
+    const codes = new Uint8Array(await download(colours.codes));
+    if (latest !== this.latest) return false;
+    const fresh = rows.ids !== this.rows.ids;
+    if (fresh) Object.assign(this, { ids: null, selected: null, selectedCount: 0, hovered: -1 });
+    const changed = fresh || rows.names !== this.rows.names || colours.codes !== this.colours.codes;
+    Object.assign(this, { rows, colours, codes });
+    if (changed) this.emit("look");
+    if (fresh) {
+      downloadJson(rows.ids).then((ids) => {
+        if (rows.ids !== this.rows.ids) return;
+        this.ids = ids;
+        if (this.rows.names || this.selected) this.emit("look");
+      });
+    }
+    return true;
+  }
+
+  show(selected) {
+    this.selectedCount = selected ? selected.reduce((sum, chosen) => sum + chosen, 0) : 0;
+    this.selected = this.selectedCount ? selected : null;
+    this.emit("look");
+  }
+
+  /** Select the rows that pass `test`, or add them to the selection. */
+  choose(test, add = false) {
+    const selected = add && this.selected ? this.selected.slice() : new Uint8Array(this.rows.count);
+    for (let row = 0; row < selected.length; row++) if (test(row)) selected[row] = 1;
+    this.show(selected);
+    this.emit("choose");
+  }
+
+  hover(row) {
+    if (row === this.hovered) return;
+    this.hovered = row;
+    this.emit("hover");
+  }
+
+  use(tool) {
+    this.tool = tool;
+    this.emit("tool");
+  }
+
+  /** What to show of a row besides its id: {text, image}. */
+  async card(row) {
+    return this.rows.cards ? downloadJson(`${this.rows.cards}?row=${row}`) : {};
+  }
+}

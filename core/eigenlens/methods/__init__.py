@@ -1,0 +1,15 @@
+"""One file a method. To add one, list its METHOD here."""
+
+from eigenlens.errors import InputError
+from eigenlens.methods import nmf, pca, tsne
+from eigenlens.methods.method import Method
+
+METHODS: dict[str, Method] = {module.METHOD.key: module.METHOD for module in (pca, nmf, tsne)}
+
+
+def method_named(key: str) -> Method:
+    """Letter case and hyphens do not matter, so "t-SNE" is "tsne"."""
+    method = METHODS.get(str(key).lower().replace("-", ""))
+    if method is None:
+        raise InputError(f"There is no method {key!r}. Use one of: {', '.join(METHODS)}.")
+    return method

@@ -1,0 +1,156 @@
+"""A fit together with the names, labels and preparation that give it meaning."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.limits import check
+from eigenlens.data.load import load
+from eigenlens.data.preparation import Prepared
+from eigenlens.errors import InputError
+from eigenlens.methods.method import Fit, Method
+from eigenlens.methods.settings import Shape
+from eigenlens.numerics.parallel import serial_blas
+from eigenlens.numerics.svd import principal_scores
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result(Fit):
+    """What `fit` returns. `notes` says what was set aside, filled, scaled, shifted or sampled."""
+
+    method: Method
+    params: Any
+    seed: int
+    dataset: Dataset
+    prepared: Prepared
+
+    @classmethod
+    def of(
+        cls, fit: Fit, method: Method, params: Any, seed: int, dataset: Dataset, prepared: Prepared
+    ) -> "Result":
+        found = {each.name: getattr(fit, each.name) for each in fields(Fit)}
+        found["notes"] = dataset.notes + prepared.notes + fit.notes
+        return cls(**found, method=method, params=params, seed=seed, dataset=dataset, prepared=prepared)
+
+    def __repr__(self) -> str:
+        return f"Result({self.title}; {len(self.scores):,} rows)"
+
+    @property
+    def row_ids(self) -> pd.Index:
+        return self.prepared.row_ids
+
+    @property
+    def feature_names(self) -> pd.Index:
+        return self.prepared.feature_names
+
+    @property
+    def rank(self) -> int:
+        return self.scores.shape[1]
+
+    @property
+    def basis(self) -> Array:
+        """`components`, for code that cannot go on without them."""
+        if self.components is None:
+            raise InputError(f"{self.method.title} has no components to rebuild rows from. Use PCA or NMF.")
+        return self.components
+
+    @property
+    def axis_names(self) -> list[str]:
+        return [f"{self.axis_name}{number}" for number in range(1, self.rank + 1)]
+
+    @property
+    def own_notes(self) -> tuple[str, ...]:
+        """The notes that come from the method, not from reading and preparing."""
+        return self.notes[len(self.dataset.notes) + len(self.prepared.notes) :]
+
+    @property
+    def title(self) -> str:
+        return describe(self.method, asdict(self.params), self.seed, self.dataset.metric)
+
+    @property
+    def objective(self) -> float | None:
+        """The final loss or divergence, for a method that minimises one step by step."""
+        return None if self.history is None else float(self.history[-1, 1])
+
+    @cached_property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return _Tables(self)
+
+    def by_row(self, values: Array, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        index = self.row_ids.rename(self.dataset.id_name or "row")
+        return pd.DataFrame(values, index, columns or self.axis_names)
+
+    def by_feature(self, values: Array) -> pd.DataFrame:
+        return pd.DataFrame(values, self.feature_names.rename("feature"), self.axis_names)
+
+    def reconstruct(self, rows: Sequence[int] | slice = slice(None)) -> Array:
+        """The fitted rows, or those at these positions, as the model gives them back, in the data's own units."""
+        positions = np.arange(len(self.scores))[rows]
+        check("cells", len(positions) * len(self.feature_names), "The reconstruction")
+        return self.prepared.recipe.invert(self.model_rows(positions), positions)
+
+    def model_rows(self, rows: Sequence[int] | Array) -> Array:
+        """The reconstruction of these rows on the prepared scale."""
+        values = self.scores[rows] @ self.basis
+        if self.offset is not None:
+            values += self.offset
+        return values
+
+    def transform(self, new_rows: Any) -> Array:
+        """Scores of new rows, through the frozen preparation. Takes anything that `load` takes."""
+        if self.method.transform is None:
+            raise InputError(f"{self.method.title} cannot place new rows. Fit it again with them included.")
+        with serial_blas():
+            return self.method.transform(self, self.prepared.recipe.apply(load(new_rows)))
+
+    def picture(self, axes: Sequence[int] | None = None) -> Array:
+        """The coordinates that a plot shows: these axes, or by default the best flat view."""
+        axes = self.shown_axes(axes)
+        return self._flat_view if axes is None else self.scores[:, list(axes)]
+
+    def shown_axes(self, axes: Sequence[int] | None = None) -> tuple[int, ...] | None:
+        """The axes that `picture` shows, or None for a projection of all of them."""
+        if axes is not None and max(axes) < self.rank:
+            return tuple(axes)
+        return tuple(range(min(self.rank, 2))) if self.nested or self.rank <= 2 else None
+
+    @cached_property
+    def _flat_view(self) -> Array:
+        with serial_blas():
+            return principal_scores(np.array(self.scores, order="C"), 2)
+
+
+def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) -> str:
+    """The method with its main setting, and any other that is not the default."""
+    words = [method.title]
+    for position, (name, each) in enumerate(method.settings.items()):
+        value = params[name]
+        if position == 0 or value != each.default_for(Shape(10**6, 10**6, metric)):
+            words.append(each.choices[value] if each.choices else f"{each.title.lower()} {value:g}")
+    return ", ".join(words + [f"seed {seed}"] * bool(seed and method.seeded))
+
+
+class _Tables(Mapping[str, pd.DataFrame]):
+    """A result's tables, each made when it is asked for."""
+
+    def __init__(self, result: Result) -> None:
+        self._result = result
+        self._makers = {"scores": lambda result: result.by_row(result.scores), **result.method.tables}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._makers[name](self._result)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._makers)
+
+    def __len__(self) -> int:
+        return len(self._makers)
+
+    def __repr__(self) -> str:
+        return f"Tables({', '.join(self)})"

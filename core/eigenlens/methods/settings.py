@@ -1,0 +1,94 @@
+"""A method's parameters, described once as data. Widgets, flags and validation all come from here."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+from eigenlens.errors import InputError
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a setting's bounds and default may depend on: the prepared data, without its values."""
+
+    rows: int
+    columns: int
+    metric: str = "euclidean"
+
+
+Bound = float | Callable[[Shape], float]
+
+
+@dataclass(frozen=True)
+class Setting:
+    title: str
+    help: str
+    default: Any
+    """A value, or a function of the Shape."""
+    kind: type = int
+    choices: Mapping[str, str] | None = None
+    """Allowed values with their titles, for a setting that is not a number."""
+    low: float = 1
+    high: Bound = math.inf
+    stops: Callable[[Shape], range] | None = None
+    """The slider's positions, which may end short of `high`."""
+    why_high: str = ""
+    """Why a value above `high` cannot work, with {value}, {rows} and {columns} filled in."""
+
+    def default_for(self, shape: Shape) -> Any:
+        return self.kind(self.default(shape) if callable(self.default) else self.default)
+
+    def highest(self, shape: Shape) -> float:
+        return self.high(shape) if callable(self.high) else self.high
+
+    def checked(self, name: str, value: Any, shape: Shape) -> Any:
+        if self.choices is not None:
+            if not isinstance(value, str) or value not in self.choices:
+                raise InputError(f"{name} is {value!r}. Use one of {', '.join(map(repr, self.choices))}.")
+            return value
+        number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+        if not number or self.kind(value) != value or value < self.low:
+            wanted = "a whole number" if self.kind is int else "a number"
+            raise InputError(f"{name} is {value!r}. Use {wanted} of at least {self.low:g}.")
+        if value > self.highest(shape):
+            why = self.why_high or f"{self.title} {{value}} is too high"
+            advised = self.stops(shape)[-1] if self.stops and callable(self.high) else self.highest(shape)
+            reason = why.format(value=f"{value:g}", rows=f"{shape.rows:,}", columns=f"{shape.columns:,}")
+            raise InputError(f"{reason}. Use {advised:g} or less.")
+        return self.kind(value)
+
+    def nearest(self, value: Any, shape: Shape) -> Any:
+        """A remembered value, brought back within what these data allow."""
+        if self.stops:
+            stops = self.stops(shape)
+            return min(max(value, stops[0]), stops[-1])
+        return value
+
+
+def setting(described: Setting) -> Any:
+    """Declare a field of a method's parameter dataclass. The first field is its main control."""
+    return field(metadata={"setting": described})
+
+
+def settings_of(parameters: type) -> dict[str, Setting]:
+    return {each.name: each.metadata["setting"] for each in fields(parameters)}
+
+
+def rank_setting(help: str, *, default: int = 2, most: int = 1000) -> Any:
+    return setting(
+        Setting(
+            "Rank",
+            help,
+            default=lambda shape: min(default, shape.rows, shape.columns),
+            high=lambda shape: min(shape.rows, shape.columns, most),
+            stops=lambda shape: range(1, min(shape.rows, shape.columns, 50) + 1),
+            why_high="Rank {value} is more than {rows} rows x {columns} columns allow",
+        )
+    )
+
+
+SEED = Setting(
+    "Seed", "Fixes every random choice. Another seed shows what is chance.", 0, low=0, high=2**32 - 1
+)

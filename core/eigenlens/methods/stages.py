@@ -1,0 +1,77 @@
+"""Intermediate results that several methods, or several settings of one, have in common."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from eigenlens.arrays import Array, Matrix
+from eigenlens.methods.method import OnStep, Stage, Step
+from eigenlens.numerics.neighbours import Graph, nearest_neighbours
+from eigenlens.numerics.rows import centred, column_means, dense, project, unit_rows
+from eigenlens.numerics.svd import Decomposition, decompose, principal_scores, terms_to_keep
+
+WIDEST_SPACE = 100
+
+
+def leading_terms(X: Matrix, rank: int, stage: Stage, *, centre: bool, name: str = "") -> Decomposition:
+    """X's decomposition with its first `rank` axes, or as many as stand above rounding."""
+    count = terms_to_keep(X, rank)
+    name = f"decomposition {name} {count} {centre}"
+    found = stage(name, lambda: decompose(X, count, centre=centre))
+    if found.blurred and len(found.axes) < rank:
+        found = stage(f"careful {name}", lambda: decompose(X, count, centre=centre, careful=True))
+    return replace(found, axes=found.axes[:rank])
+
+
+@dataclass(frozen=True)
+class Neighbourhood:
+    graph: Graph
+    unit: float
+    """The graph's distances times this are the prepared data's."""
+    start: Array
+    """The first two principal scores, in the graph's numbering."""
+    notes: tuple[str, ...]
+
+
+def neighbourhood(X: Matrix, metric: str, k: int, stage: Stage, on_step: OnStep) -> Neighbourhood:
+    """At least k neighbours of every row. One graph serves every smaller k."""
+
+    def search() -> Neighbourhood:
+        on_step(Step("Finding neighbours", 0.0))
+        space, unit, notes = search_space(X, metric, stage)
+        # A perplexity above the default tends to be followed by more: search once for the slider's range.
+        width = 90 if k <= 90 else max(k, 300 if len(space) <= 100_000 else k)
+        graph = nearest_neighbours(
+            space,
+            min(width, len(space) - 1),
+            on_share=lambda share: on_step(Step("Finding neighbours", share / 5)),
+        )
+        if graph.recall < 1:
+            notes += (
+                f"Neighbours were searched approximately: a check found {graph.recall:.0%} of the true ones.",
+            )
+        return Neighbourhood(graph, unit, principal_scores(space, 2)[graph.order], notes)
+
+    return stage(f"neighbours {metric}", search, lambda found: found.graph.indices.shape[1] >= k)
+
+
+def search_space(X: Matrix, metric: str, stage: Stage) -> tuple[Array, float, tuple[str, ...]]:
+    """Dense float32 rows of order 1 whose Euclidean distances, times the unit, stand for X's."""
+    cosine = metric == "cosine"
+    X = unit_rows(X) if cosine else X
+    notes: tuple[str, ...] = ()
+    if X.shape[1] > WIDEST_SPACE:
+        terms = leading_terms(X, WIDEST_SPACE, stage, centre=not cosine, name="unit" if cosine else "")
+        kept = np.sum(terms.singular_values[: len(terms.axes)] ** 2) / terms.column_squares.sum()
+        if kept < 1 - 1e-6:
+            notes = (
+                f"Reduced {X.shape[1]:,} columns to {len(terms.axes)} principal components before finding "
+                f"neighbours; they hold {kept:.0%} of the {'sum of squares' if cosine else 'variance'}.",
+            )
+        X = project(X, terms.mean, terms.axes)[0]
+        X = unit_rows(X) if cosine else X
+    X = dense(X)
+    space = centred(X, column_means(X), X.dtype)
+    unit = float(max(space.max(), -space.min())) or 1.0
+    space /= unit
+    return space.astype(np.float32, copy=False), unit, notes

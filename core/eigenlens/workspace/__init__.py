@@ -1,0 +1,1 @@
+"""The store, the job runner, and what people see and share."""

@@ -1,0 +1,206 @@
+"""Everything that a worker can be asked for. A task is a value: equal tasks have equal keys and results."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, Generic, TypeVar
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.examples import EXAMPLES
+from eigenlens.data.load import load
+from eigenlens.data.preparation import Preparation, Prepared, prepare
+from eigenlens.data.reading import Reading
+from eigenlens.data.summary import Summary, summarise
+from eigenlens.errors import InputError
+from eigenlens.methods import METHODS
+from eigenlens.methods.method import Fit, OnStep, Step
+from eigenlens.methods.result import Result
+from eigenlens.methods.settings import Shape
+from eigenlens.quality.scores import Quality, assess, nearest_rows
+from eigenlens.workspace.cache import Cache
+
+T = TypeVar("T")
+
+RELEASE = version("eigenlens")
+EXAMPLE = "example-"
+
+
+class Task(Generic[T]):
+    def run(self, work: "Work") -> T:
+        raise NotImplementedError
+
+    @property
+    def source(self) -> "Source":
+        raise NotImplementedError
+
+    @property
+    def version(self) -> object:
+        return RELEASE
+
+    @cached_property
+    def key(self) -> str:
+        described = [type(self).__name__, self.version, asdict(self)]  # type: ignore[call-overload]
+        return _key(self.source, json.dumps(described, sort_keys=True))
+
+
+def _key(source: "Source", text: str) -> str:
+    return f"{source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a task has at hand while it runs."""
+
+    cache: Cache
+    on_step: OnStep
+
+    def obtain(self, task: Task[T]) -> T:
+        return self.recall(task.key, lambda: task.run(self))
+
+    def recall(self, key: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
+        value = self.cache.get(key)
+        if value is None or (enough and not enough(value)):
+            value = compute()
+            self.cache.put(key, value)
+        return value
+
+
+@dataclass(frozen=True)
+class Source(Task[Dataset]):
+    """An upload, whose id is a digest of all its bytes, or an example; and how to read it."""
+
+    upload: str
+    reading: Reading = field(default_factory=Reading)
+    annotations: str | None = None
+    """Another upload: a table to join by id."""
+
+    @property
+    def source(self) -> "Source":
+        return self
+
+    def run(self, work: Work) -> Dataset:
+        work.on_step(Step("Reading the data"))
+        if self.upload.startswith(EXAMPLE):
+            data: Any = EXAMPLES[self.upload.removeprefix(EXAMPLE)].load()
+        else:
+            data = self._paths(work, self.upload)
+        annotations = self._paths(work, self.annotations) if self.annotations else None
+        return load(data, annotations=annotations, **asdict(self.reading))
+
+    @staticmethod
+    def _paths(work: Work, upload: str) -> Any:
+        paths = sorted(work.cache.store.upload_folder(upload).glob("*"))
+        if not paths:
+            raise InputError("These data have been deleted from the server. Upload them again.")
+        return paths[0] if len(paths) == 1 else paths
+
+
+@dataclass(frozen=True)
+class Describe(Task[Summary]):
+    of: Source
+
+    @property
+    def source(self) -> Source:
+        return self.of
+
+    def run(self, work: Work) -> Summary:
+        return summarise(work.obtain(self.of))
+
+
+@dataclass(frozen=True)
+class Prepare(Task[Prepared]):
+    of: Source
+    preparation: Preparation
+
+    @property
+    def source(self) -> Source:
+        return self.of
+
+    def run(self, work: Work) -> Prepared:
+        dataset = work.obtain(self.of)
+        work.on_step(Step("Preparing the data"))
+        return prepare(dataset, self.preparation)
+
+
+@dataclass(frozen=True)
+class Nearest(Task[dict[str, Array]]):
+    """One prepared row's true neighbours: "rows" and "distances"."""
+
+    data: Prepare
+    row: int
+
+    @property
+    def source(self) -> Source:
+        return self.data.of
+
+    def run(self, work: Work) -> dict[str, Array]:
+        rows, distances = nearest_rows(
+            work.obtain(self.data).values, self.row, work.obtain(self.source).metric
+        )
+        return {"rows": rows, "distances": distances}
+
+
+@dataclass(frozen=True)
+class Job(Task[Fit]):
+    """One fit. `params` holds every setting of the method, so that a default and its value share a key."""
+
+    data: Prepare
+    method: str
+    params: dict[str, Any]
+    seed: int = 0
+
+    @property
+    def source(self) -> Source:
+        return self.data.of
+
+    @property
+    def version(self) -> object:
+        return RELEASE, METHODS[self.method].version
+
+    @property
+    def parameters(self) -> Any:
+        return METHODS[self.method].parameters(**self.params)
+
+    def cost(self, shape: Shape) -> float:
+        return METHODS[self.method].cost(shape, self.parameters)
+
+    def run(self, work: Work) -> Fit:
+        def stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
+            return work.recall(_key(self.source, self.data.key + name), compute, enough)
+
+        X = work.obtain(self.data).values
+        return METHODS[self.method].fit(X, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage)
+
+    def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:
+        return Result.of(fit, METHODS[self.method], self.parameters, self.seed, dataset, prepared)
+
+
+@dataclass(frozen=True)
+class OnJob(Task[T]):
+    """A task that goes on from a job's result."""
+
+    job: Job
+
+    @property
+    def source(self) -> Source:
+        return self.job.source
+
+    @property
+    def version(self) -> object:
+        return self.job.version
+
+    def result(self, work: Work) -> Result:
+        return self.job.result(work.obtain(self.job), work.obtain(self.source), work.obtain(self.job.data))
+
+
+@dataclass(frozen=True)
+class Assess(OnJob[Quality]):
+    axes: tuple[int, ...] | None = None
+
+    def run(self, work: Work) -> Quality:
+        result = self.result(work)
+        return assess(result, result.picture(self.axes))

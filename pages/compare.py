@@ -1,0 +1,92 @@
+"""Compare: two to six linked panels of any method and settings, and their quality on one scale."""
+
+import streamlit as st
+
+from eigenlens.figures import markup
+from eigenlens.methods import METHODS
+from eigenlens.quality.scores import ALL_ROWS_UP_TO, SAMPLED_ROWS
+from eigenlens.quality.table import quality_table
+from eigenlens.workspace.tasks import Assess
+from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
+from pages.parts import controls
+from pages.parts.loaded import Loaded, loaded
+from pages.parts.panels import Fitted, fit_panels, picture, stop_button
+from pages.parts.selection import selection
+from pages.parts.text import notes
+from pages.parts.toolbar import legend, toolbar
+
+ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215px)"
+
+
+def page() -> None:
+    data = loaded()
+    session = data.session
+    panels = session.view.panels
+    fitted = fit_panels(data, range(len(panels)))
+    with toolbar(data):
+        st.menu_button(
+            "Add panel",
+            list(METHODS),
+            format_func=lambda key: METHODS[key].title,
+            key="added",
+            on_click=lambda: session.update(panels=(*panels, Panel(st.session_state.added))),
+            disabled=len(panels) >= MOST_PANELS,
+        )
+    legend(data)
+    across = len(panels) if len(panels) <= 4 else 3
+    for first in range(0, len(panels), across):
+        for column, each in zip(st.columns(across), fitted[first:], strict=False):
+            with column.container(gap=None):
+                _header(data, each)
+                picture(data, each, height=ONE_ROW if len(panels) == across else TWO_ROWS)
+    with st.container():
+        selection(data)
+    _quality(data, fitted)
+
+
+def _header(data: Loaded, fitted: Fitted) -> None:
+    session, slot = data.session, fitted.slot
+    panels, method = session.view.panels, METHODS[fitted.panel.method]
+    with st.container(horizontal=True, vertical_alignment="center", height=38, border=False, wrap=False):
+        st.subheader(method.title, width="content", help=None)
+        st.space("stretch")
+        stop_button(data, fitted)
+        with st.popover("Settings", type="tertiary", size="small"):
+            controls.choice(
+                "Method",
+                {key: each.title for key, each in METHODS.items()},
+                key=f"method {slot}",
+                value=method.key,
+                apply=lambda key: session.set_panel(slot, method=key, params={}, axes=None, zoom=None),
+            )
+            controls.other_settings(data, slot)
+            controls.shown_components(data, slot, fitted.latest)
+            st.button(
+                "Remove this panel",
+                key=f"remove {slot}",
+                on_click=lambda: session.update(
+                    panels=tuple(each for at, each in enumerate(panels) if at != slot)
+                ),
+                disabled=len(panels) <= FEWEST_PANELS,
+            )
+    controls.main_setting(data, slot)
+
+
+def _quality(data: Loaded, fitted: list[Fitted]) -> None:
+    st.subheader("How far to trust each picture")
+    scored = []
+    for each in fitted:
+        if each.job and each.result and (quality := data.session.need(Assess(each.job, each.panel.axes))):
+            scored.append((each.result, quality))
+    if scored:
+        st.html(markup.quality(quality_table(scored, data.label)))
+    sample = (
+        f", on a seeded sample of {SAMPLED_ROWS:,} of {data.shape.rows:,} rows"
+        if data.shape.rows > ALL_ROWS_UP_TO
+        else ""
+    )
+    waiting = " More rows follow as the fits finish." if data.session.wishes.awaited else ""
+    st.caption(f"The pictures are measured as drawn, against the prepared data{sample}.{waiting}")
+    notes(
+        [f"{each.result.title}: {note}" for each in fitted if each.result for note in each.result.own_notes]
+    )

@@ -1,0 +1,43 @@
+"""The top of a method's own page: its picture on the left, and room on the right."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from eigenlens.methods import METHODS
+from pages.parts import controls
+from pages.parts.loaded import Loaded, loaded
+from pages.parts.panels import Fitted, fit_panels, stop_button
+from pages.parts.toolbar import legend, toolbar
+
+
+@dataclass(frozen=True)
+class MethodPage:
+    data: Loaded
+    fitted: Fitted
+    strip: DeltaGenerator
+    """The row of controls above the picture."""
+    left: DeltaGenerator
+    right: DeltaGenerator
+
+
+def method_page(key: str) -> MethodPage:
+    data = loaded()
+    (fitted,) = fit_panels(data, [key])
+    toolbar(data)
+    legend(data)
+    left, right = st.columns([4, 3], gap="medium")
+    left = left.container(gap=None)
+    with left.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        controls.main_setting(data, key)
+        strip = st.container(horizontal=True, vertical_alignment="center", width="content")
+        with st.container(
+            horizontal=True, vertical_alignment="center", width=190, horizontal_alignment="right"
+        ):
+            stop_button(data, fitted)
+            with st.popover("Settings", type="tertiary", key="settings"):
+                st.caption(METHODS[fitted.panel.method].summary)
+                controls.other_settings(data, key)
+                controls.shown_components(data, key, fitted.latest)
+    return MethodPage(data, fitted, strip, left, right)

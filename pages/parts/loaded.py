@@ -1,0 +1,107 @@
+"""The data that a page shows, once it has been read and prepared."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation import Prepared
+from eigenlens.figures.colours import Colouring, colouring
+from eigenlens.methods.settings import Shape
+from eigenlens.workspace.tasks import Task
+from eigenlens.workspace.view import pack, unpack
+from pages.parts.server import workspace
+from pages.parts.session import Halt, Session, current
+from pages.parts.text import complain
+
+T = TypeVar("T")
+
+
+@dataclass
+class Loaded:
+    session: Session
+    dataset: Dataset
+    prepared: Prepared
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(*self.prepared.values.shape, self.dataset.metric)
+
+    @cached_property
+    def label(self) -> str | None:
+        view = self.session.view
+        name = json.dumps(["label", view.colour, view.roles])
+        return workspace().remember(view.source.key + name, lambda: [view.label(self.dataset)])[0]
+
+    @property
+    def colours_key(self) -> str:
+        return f"{self.session.view.data.key} colours {self.label!r}"
+
+    @cached_property
+    def colours(self) -> Colouring:
+        def make() -> Colouring:
+            return colouring(
+                None if self.label is None else self.dataset.column(self.label), self.prepared.rows
+            )
+
+        return workspace().remember(self.colours_key, make)
+
+    @property
+    def selected(self) -> Array:
+        """A boolean for each prepared row."""
+        return unpack(self.session.view.selection, len(self.dataset.row_ids))[self.prepared.rows]
+
+    @property
+    def focus(self) -> int | None:
+        """The selected row, if there is just one."""
+        rows = np.flatnonzero(self.selected)
+        return int(rows[0]) if len(rows) == 1 else None
+
+    def select(self, chosen: Any) -> None:
+        """Select these prepared rows, given as a mask or as positions."""
+        rows = np.zeros(len(self.dataset.row_ids), bool)
+        rows[self.prepared.rows[chosen]] = True
+        self.session.update(selection=pack(rows))
+
+
+def require(task: Task[T], doing: str, patience: float = 0.3) -> T:
+    """The task's result, or else the page ends here with its progress or its error."""
+    value = ask(task, doing, patience)
+    if value is None:
+        raise Halt
+    return value
+
+
+def ask(task: Task[T], doing: str, patience: float = 0.1) -> T | None:
+    """The task's result, or else a line about its progress or its error."""
+    session = current()
+    value = session.need(task, patience)
+    if value is None and not failed(task):
+        st.html(f'<p class="el-text quiet">{doing}…</p><progress class="el-busy"></progress>')
+    return value
+
+
+def failed(task: Task[Any], key: str = "") -> bool:
+    """Say why the task failed, if it did."""
+    failure = workspace().runner.failure(task)
+    if failure:
+        complain(failure.message)
+        if failure.passing:
+            st.button(
+                "Try again", key=f"retry {task.key}{key}", on_click=workspace().runner.retry, args=[task]
+            )
+    return failure is not None
+
+
+def loaded() -> Loaded:
+    session = current()
+    prepared = session.need(session.view.data, 0.4)
+    if prepared is None and workspace().runner.failure(session.view.data) and session.earlier:
+        st.button("Undo the last change", icon=":material/undo:", on_click=session.undo, key="undo failure")
+    prepared = prepared or require(session.view.data, "Preparing the data", 0)
+    return Loaded(session, require(session.view.source, "Reading the data"), prepared)

@@ -1,0 +1,143 @@
+"""Getting data in: the invitation to upload, and the trial that new data must pass."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from eigenlens.data.examples import EXAMPLES
+from eigenlens.errors import InputError
+from eigenlens.workspace.runner import explain
+from eigenlens.workspace.tasks import EXAMPLE, Source
+from eigenlens.workspace.view import View
+from pages.parts.loaded import ask
+from pages.parts.reading import reading_options
+from pages.parts.server import workspace
+from pages.parts.session import Halt, current
+from pages.parts.text import say
+
+FORMATS = "Tables (CSV, TSV, Excel, Parquet, JSON, SPSS, Stata), images, text or vectors. A ZIP works too."
+
+
+def welcome() -> None:
+    with st.columns([1, 6, 1])[1]:
+        st.space("small")
+        st.title("See the hidden structure in your data")
+        st.markdown(
+            "Drop in a file and get PCA, NMF and t-SNE side by side, with a measure of how far to trust each picture."
+        )
+        invitation()
+
+
+def invitation() -> None:
+    uploader("Upload your data", accept_multiple_files=True)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(FORMATS)
+        with st.popover("Open a folder", type="tertiary"):
+            uploader("Upload a folder", accept_multiple_files="directory")
+        with st.popover("Paste cells", type="tertiary"), st.form("paste", border=False, clear_on_submit=True):
+            st.text_area("Cells copied from a spreadsheet", key="pasted", height=200, width=420)
+            st.form_submit_button(
+                "Read them", on_click=lambda: _open({"pasted.txt": st.session_state.pasted.encode()})
+            )
+    _earlier_uploads()
+    st.subheader("Or try an example")
+    examples = list(EXAMPLES.items())
+    for first in range(0, len(examples), 3):
+        for column, (key, example) in zip(
+            st.columns(3, border=True), examples[first : first + 3], strict=False
+        ):
+            with column.container(gap="xsmall"):
+                st.button(
+                    example.title,
+                    on_click=_try,
+                    args=[Source(EXAMPLE + key)],
+                    help=example.credit,
+                    width="stretch",
+                )
+                st.caption(example.description)
+
+
+def uploader(label: str, then: Any = None, **options: Any) -> None:
+    """Hands the files on, and empties itself, so that the server keeps no second copy in memory."""
+    key = f"{label} {st.session_state.get('uploads', 0)}"
+
+    def received() -> None:
+        files = st.session_state[key]
+        files = files if isinstance(files, list) else [files]
+        st.session_state.uploads = st.session_state.get("uploads", 0) + 1
+        if any(files):
+            _open({file.name: file.getbuffer() for file in files}, then)
+
+    st.file_uploader(label, key=key, on_change=received, label_visibility="collapsed", **options)
+
+
+def _open(files: Mapping[str, bytes | memoryview], then: Any = None) -> None:
+    session = current()
+    try:
+        upload = workspace().store.add_upload(session.visitor, files)
+    except (InputError, OSError) as error:
+        session.message = explain(error).message
+        return
+    then(upload) if then else _try(Source(upload))
+
+
+def _try(source: Source) -> None:
+    current().candidate = View(source)
+
+
+def _earlier_uploads() -> None:
+    session = current()
+    if uploads := workspace().store.uploads(session.visitor):
+        with st.expander(f"Your uploads ({len(uploads)})"):
+            for upload in uploads[:30]:
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    say(upload.name)
+                    st.button(
+                        "Open", key=f"open {upload.id}", on_click=_reopen, args=[upload.id], size="small"
+                    )
+                    with st.popover("Delete", size="small"):
+                        st.button(
+                            "Delete it, with its results and links",
+                            key=f"delete {upload.id}",
+                            on_click=_delete,
+                            args=[upload.id],
+                        )
+
+
+def _reopen(upload: str) -> None:
+    current().candidate = workspace().latest_view(upload) or View(Source(upload))
+
+
+def _delete(upload: str) -> None:
+    session = current()
+    workspace().delete_upload(upload, session.visitor)
+    if session.current and session.view.source.upload == upload:
+        session.current, session.earlier = None, []
+
+
+def try_candidate() -> bool:
+    """Adopt the data on trial once it is ready. Returns whether a new data set was just opened."""
+    session = current()
+    candidate = session.candidate
+    if candidate is None:
+        return False
+    if ask(candidate.data, "Reading the data", 0.5):
+        fresh = session.current is None or session.view.source.upload != candidate.source.upload
+        session.earlier = [] if fresh else [*session.earlier, session.view]
+        session.current, session.candidate = candidate, None
+        return fresh or candidate.source == session.earlier[-1].source
+    if workspace().runner.failure(candidate.data) is None:
+        st.button("Cancel", on_click=lambda: setattr(session, "candidate", None))
+        raise Halt
+    with st.container(horizontal=True):
+        st.button("Dismiss", on_click=lambda: setattr(session, "candidate", None))
+        with st.popover("Read it another way"):
+            reading_options(candidate, workspace().get(candidate.source), "trial")
+    return False
+
+
+def join_annotations(upload: str | None) -> None:
+    session = current()
+    session.candidate = replace(session.view, source=replace(session.view.source, annotations=upload))

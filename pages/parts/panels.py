@@ -1,0 +1,144 @@
+"""A panel's fit, and its linked picture."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from eigenlens.errors import InputError
+from eigenlens.figures import scene
+from eigenlens.figures.style import Figure
+from eigenlens.methods import METHODS
+from eigenlens.methods.result import Result, describe
+from eigenlens.workspace.channel import header_of
+from eigenlens.workspace.tasks import Job
+from eigenlens.workspace.view import Panel
+from pages.parts.bridge import mount
+from pages.parts.loaded import Loaded, failed
+from pages.parts.server import publish, workspace
+from pages.parts.session import Slot
+from pages.parts.text import complain
+
+QUICK_SECONDS, AHEAD_SECONDS = 0.15, 30
+PAGE_HEIGHT = "max(340px, 100vh - 265px)"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    slot: Slot
+    panel: Panel
+    job: Job | None
+    """None if the method cannot run on these data; `refusal` then says why."""
+    result: Result | None = None
+    latest: Result | None = None
+    """The result, or while it is being fitted, the one that the panel showed before."""
+    refusal: str = ""
+
+
+def fit_panels(data: Loaded, slots: Sequence[Slot]) -> list[Fitted]:
+    """Ask for each panel's fit, the quickest first, and return what is ready."""
+    session = data.session
+    planned = [_plan(data, slot) for slot in slots]
+    jobs = sorted((each.job for each in planned if each.job), key=lambda job: job.cost(data.shape))
+    session.stopped &= {job.key for job in jobs}
+    jobs = [job for job in jobs if job.key not in session.stopped]
+    session.request(jobs)
+    session.request([job for job in jobs if job.cost(data.shape) < QUICK_SECONDS], QUICK_SECONDS)
+    results = {job.key: workspace().result(job) for job in jobs if session.need(job)}
+
+    everywhere = [*range(len(session.view.panels)), *session.view.pages]
+    others = [job for slot in everywhere if slot not in slots and (job := _plan(data, slot).job)]
+    session.wishes.kept += [job for job in others if job.key not in session.stopped]
+    if not session.stopped:
+        session.wishes.ahead += [next_job for job in jobs for next_job in _next_stops(data, job)]
+
+    shown: dict[Slot, Job] = st.session_state.setdefault("shown", {})
+    fitted = []
+    for each in planned:
+        if each.job and (result := results.get(each.job.key)):
+            shown[each.slot], each = each.job, replace(each, result=result, latest=result)
+        elif (
+            each.job
+            and (last := shown.get(each.slot))
+            and (last.data, last.method) == (each.job.data, each.job.method)
+        ):
+            each = replace(each, latest=workspace().result(last))
+        fitted.append(each)
+    return fitted
+
+
+def _plan(data: Loaded, slot: Slot) -> Fitted:
+    panel = data.session.panel(slot)
+    try:
+        return Fitted(slot, panel, data.session.view.job(panel, data.shape))
+    except InputError as error:
+        return Fitted(slot, panel, None, refusal=str(error))
+
+
+def _next_stops(data: Loaded, job: Job) -> Iterator[Job]:
+    """The fits one notch either side of the main slider."""
+    name, main = next(iter(METHODS[job.method].settings.items()))
+    if main.stops and job.cost(data.shape) < AHEAD_SECONDS:
+        stops = main.stops(data.shape)
+        for value in (job.params[name] + stops.step, job.params[name] - stops.step):
+            if value in stops:
+                yield replace(job, params=job.params | {name: value})
+
+
+def stop_button(data: Loaded, fitted: Fitted) -> None:
+    """Stop while the fit runs, and Resume once it is stopped."""
+    job, stopped = fitted.job, data.session.stopped
+    if job is None or fitted.result or workspace().runner.failure(job):
+        return
+    if job.key in stopped:
+        st.button(
+            "Run again", key=f"again {fitted.slot}", on_click=stopped.discard, args=[job.key], size="small"
+        )
+    else:
+        st.button("Stop", key=f"stop {fitted.slot}", on_click=stopped.add, args=[job.key], size="small")
+
+
+def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), height: str = PAGE_HEIGHT) -> None:
+    job, result, axes = fitted.job, fitted.result, fitted.panel.axes
+    if job is None:
+        complain(fitted.refusal)
+        return
+    if failed(job, str(fitted.slot)):
+        return
+    axes = axes and axes[:2]
+    stopped = job.key in data.session.stopped
+    content: dict[str, object] = {"caption": "Stopped before it was finished." if stopped else "Starting"}
+    if result:
+
+        def points(_: object) -> bytes | None:
+            found = workspace().result(job)
+            return found and scene.points(found, axes).tobytes()
+
+        content = {
+            "caption": scene.caption(result, axes),
+            "figure": scene.frame(result, axes, overlays),
+            "points": publish(points, job.key, axes),
+        }
+    busy = not result and not stopped
+    mount(
+        "panel",
+        f"panel {fitted.slot}",
+        lambda news: data.session.set_panel(fitted.slot, zoom=news.get("zoom") and tuple(news["zoom"])),
+        title=describe(METHODS[job.method], job.params, job.seed, data.shape.metric),
+        subject=workspace().store.token(
+            job.data.key, job.method, str(axes), str(len(data.session.view.panels))
+        ),
+        zoom=fitted.panel.zoom,
+        live=_frames(job) if busy else None,
+        busy=busy,
+        height=height,
+        **content,
+    )
+
+
+def _frames(job: Job) -> str:
+    def newer(query: Mapping[str, str]) -> bytes | None:
+        frame = workspace().runner.progress(job)
+        return None if header_of(frame)["stamp"] == query.get("after") else frame
+
+    return publish(newer, job.key, "frames")

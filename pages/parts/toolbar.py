@@ -1,0 +1,100 @@
+"""The strip above the pictures: the data set, colour and search; and the legend, which links the panels."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import numpy as np
+import streamlit as st
+
+from eigenlens.figures.rows import card
+from eigenlens.workspace.view import pack, unpack
+from pages.parts.bridge import mount
+from pages.parts.controls import choice, switch
+from pages.parts.loaded import Loaded
+from pages.parts.server import publish, workspace
+from pages.parts.text import notes, say
+
+LISTED_FEATURES = 300
+NOUNS = {"images": ("images", "pixels"), "text": ("documents", "terms")}
+
+
+def toolbar(data: Loaded) -> st.delta_generator.DeltaGenerator:
+    """Returns the strip, for a page to add to."""
+    dataset, session = data.dataset, data.session
+    with (strip := st.container(horizontal=True, vertical_alignment="center")):
+        say(dataset.name, "name", fit=True)
+        rows, columns = NOUNS.get(dataset.kind, ("rows", "columns"))
+        with st.popover(f"{data.shape.rows:,} {rows} × {data.shape.columns:,} {columns}", type="tertiary"):
+            notes(dataset.notes + data.prepared.notes or ["Used as it was read."])
+        st.space("stretch")
+        labels = [name for name in dataset.annotations if session.view.role(dataset, name) != "ignored"]
+        features = list(dataset.feature_names[:LISTED_FEATURES]) if dataset.kind == "table" else []
+        options = {name: f"Colour: {name}" for name in [*labels, *features, data.label] if name}
+        choice(
+            "Colour by",
+            {"": "No colour"} | options,
+            key="colour",
+            value=data.label or "",
+            apply=lambda name: session.update(colour=name),
+            label_visibility="collapsed",
+            width=220,
+        )
+        st.text_input(
+            "Find by id",
+            key="search",
+            type="search",
+            placeholder="Find by id",
+            on_change=lambda: _search(data, st.session_state.search.strip()),
+            label_visibility="collapsed",
+            width=180,
+        )
+        switch("Names", "names", dataset.id_name == "word")
+    return strip
+
+
+def _search(data: Loaded, query: str) -> None:
+    """An id typed in full finds that row; anything else finds every id that holds it."""
+    ids = data.prepared.row_ids
+    folded = ids.str.lower()
+    found = ids == query
+    if query and not found.any():
+        found = folded == query.lower()
+        found = found if found.any() else folded.str.contains(query.lower(), regex=False)
+        if not found.any():
+            st.toast("No id holds that text.")
+    data.select(np.asarray(found))
+
+
+def legend(data: Loaded) -> None:
+    view, colours, count = data.session.view, data.colours, data.shape.rows
+    source, preparing, codes = view.source, view.data, colours.codes.tobytes()
+
+    def ids(_: object) -> bytes | None:
+        prepared = workspace().get(preparing)
+        return prepared and json.dumps(prepared.row_ids.tolist()).encode()
+
+    def cards(query: Mapping[str, str]) -> bytes | None:
+        dataset, prepared, row = workspace().get(source), workspace().get(preparing), query.get("row", "")
+        if dataset is None or prepared is None or not row.isdecimal() or int(row) >= count:
+            return b"{}"
+        return json.dumps(card(dataset, prepared.rows[int(row)])).encode()
+
+    mount(
+        "legend",
+        "legend",
+        lambda news: "selection" in news and data.select(unpack(news["selection"], count)),
+        rows={
+            "count": count,
+            "ids": publish(ids, preparing.key, "ids"),
+            "cards": publish(cards, preparing.key, "cards") if data.dataset.kind in NOUNS else None,
+            "names": view.options.get("names", data.dataset.id_name == "word"),
+        },
+        colours={
+            "title": colours.title,
+            "ramp": colours.ramp,
+            "groups": [asdict(group) for group in colours.groups],
+            "codes": publish(lambda _: codes, data.colours_key),
+        },
+        selection=pack(data.selected),
+    )

@@ -1,0 +1,107 @@
+"""PCA: scores, variance, and what the components are made of."""
+
+import streamlit as st
+
+from eigenlens.figures import charts, scene
+from eigenlens.methods.result import Result
+from pages.parts import controls
+from pages.parts.bridge import chart
+from pages.parts.components import components, row_beside_model, table
+from pages.parts.layout import MethodPage, method_page
+from pages.parts.loaded import Loaded
+from pages.parts.panels import PAGE_HEIGHT, picture
+from pages.parts.selection import selection
+from pages.parts.text import notes
+
+TABLES = {
+    "Loadings": {
+        "loadings": "**Loadings** are the eigenvectors times the square root of their eigenvalue. "
+        "On standardised data each is the correlation of a column with a component.",
+        "eigenvectors": "**Eigenvectors** have length 1. A row's score is its centred values times these weights.",
+    },
+    "Contributions": {
+        "contributions": "**Columns' contributions**: the percentage of each component that a column supplies.",
+        "row_contributions": "**Rows' contributions**: the percentage of each component's variance due to a row.",
+    },
+    "cos²": {
+        "cos2": "**Columns' cos²**: the share of a column's variance that each component shows.",
+        "row_cos2": "**Rows' cos²**: the share of a row's squared distance from the mean that each component shows.",
+    },
+}
+
+
+def page() -> None:
+    page = method_page("pca")
+    data, result = page.data, page.fitted.latest
+    _scores(page)
+    with page.right:
+        shown = controls.tabs("pca side", ["Variance", "Components", "Correlation circle"])
+        if result and shown == "Variance":
+            chart(
+                "scree",
+                charts.scree(result.tables["variance"]["share"].to_numpy(), result.rank),
+                "max(300px, 100vh - 290px)",
+            )
+        elif result and shown == "Components":
+            with st.container(height=470, border=False):
+                components(result)
+        elif result and result.rank < 2:
+            st.caption("The circle needs two components. Raise the rank.")
+        elif result:
+            axes = result.shown_axes(page.fitted.panel.axes) or (0, 1)
+            chart("circle", charts.correlation_circle(result, axes[:2]), "max(300px, 100vh - 330px)")
+            st.caption(
+                "Each column's correlation with the two components. Only those near the circle are shown well."
+            )
+    with st.container():
+        selection(data)
+    if result:
+        notes(result.own_notes)
+        _details(data, result)
+
+
+def _scores(page: MethodPage) -> None:
+    data, fitted, result = page.data, page.fitted, page.fitted.result
+    with page.strip:
+        biplot = controls.switch("Biplot", "biplot")
+        ellipses = controls.switch("Ellipses", "ellipses", disabled=data.colours.ramp)
+        solid = controls.switch("3-D", "3d", disabled=bool(result and result.rank < 3))
+    with page.left:
+        if solid and (latest := fitted.latest) and latest.rank >= 3:
+            axes = tuple(dict.fromkeys([*(latest.shown_axes(fitted.panel.axes) or ()), 0, 1, 2]))[:3]
+            figure = scene.in_three_dimensions(latest, axes, data.colours, data.selected)
+            chart("solid", figure, f"calc({PAGE_HEIGHT} - 70px)", revision="camera")
+            with st.container(horizontal=True):
+                controls.axes(data, "pca", latest.axis_names, axes, prefix="solid")
+            if len(latest.scores) > scene.MOST_POINTS_IN_3D:
+                st.caption(f"A seeded sample: {scene.MOST_POINTS_IN_3D:,} of {len(latest.scores):,} rows.")
+            return
+        overlays = []
+        if result and result.rank >= 2:
+            axes = (result.shown_axes(fitted.panel.axes) or (0, 1))[:2]
+            overlays += [scene.ellipses(result.picture(axes), data.colours)] if ellipses else []
+            overlays += [scene.biplot(result, axes)] if biplot else []
+        picture(data, fitted, overlays)
+
+
+def _details(data: Loaded, result: Result) -> None:
+    shown = controls.tabs("pca tab", [*TABLES, "Distances", "Reconstruction", "Eigenvalues"])
+    if shown in TABLES:
+        for column, (name, meaning) in zip(st.columns(2), TABLES[shown].items(), strict=True):
+            with column:
+                st.caption(meaning)
+                table(result.tables[name])
+    elif shown == "Distances":
+        st.caption(
+            f"**From the subspace**: what {result.rank} components miss of a row. "
+            "**Within it**: how extreme its scores are, in standard deviations."
+        )
+        left, right = st.columns([3, 2])
+        with left:
+            chart("distances", charts.distances(result, data.colours), 360)
+        with right:
+            table(result.tables["distances"].sort_values("from subspace", ascending=False))
+    elif shown == "Reconstruction":
+        row_beside_model(data, result)
+    else:
+        table(result.tables["variance"], digits="%.4g")
