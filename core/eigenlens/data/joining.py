@@ -7,12 +7,14 @@ from dataclasses import replace
 import pandas as pd
 
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.readers.dialect import read_text
+from eigenlens.data.readers.dialect import read_text, sniff
 from eigenlens.data.readers.frames import from_frame
 from eigenlens.data.readers.tables import read_table
+from eigenlens.data.readers.vector_labels import with_label_file
 from eigenlens.data.reading import Reading
-from eigenlens.data.sources import gather
+from eigenlens.data.sources import File, gather, refusing
 from eigenlens.data.tables.columns import label_columns
+from eigenlens.data.tables.names import names_id
 from eigenlens.data.tables.numbers import with_numbers
 from eigenlens.data.tables.table import Table, counted, listed, made_unique, positions, text_column
 from eigenlens.errors import InputError
@@ -22,13 +24,22 @@ def annotated(data: Dataset, source: pd.DataFrame | pd.Series | str | os.PathLik
     """Join by id. Only vectors, which may have no ids, take a single column of labels by position."""
     rows = len(data.row_ids)
     numbered = data.id_name is None and data.row_ids.equals(positions(rows))
+    bare = data.kind == "vectors" or (numbered and data.feature_names[:1].tolist() == ["column 1"])
     if isinstance(source, pd.DataFrame | pd.Series):
         frame = source.to_frame(source.name or "label") if isinstance(source, pd.Series) else source
         table = from_frame(frame, "the table of annotations")
     else:
-        table = _read(source, rows if data.kind == "vectors" else None)
+        file, *others = gather([source])
+        if others:
+            raise InputError(f"The annotations are in {len(others) + 1} files. Give one table.")
+        if bare and _one_label_a_line(file):
+            with refusing(file.name):
+                return with_label_file(data, file, Reading())
+        table = read_table(file, Reading())
+        if bare and table.frame.shape == (rows - 1, 1):  # the count tells that there is no header
+            table = read_table(file, Reading(header=False))
 
-    if data.kind == "vectors" and table.frame.shape[1] == 1:
+    if bare and table.frame.shape[1] == 1:
         if len(table.frame) != rows:
             raise InputError(
                 f"There are {len(table.frame):,} labels in {table.name} for {rows:,} vectors. "
@@ -39,8 +50,9 @@ def annotated(data: Dataset, source: pd.DataFrame | pd.Series | str | os.PathLik
 
     key, places = _match(data.row_ids, table, numbered)
     if key is None:
-        if numbered and isinstance(source, pd.DataFrame) and table.row_names is None and len(source) == rows:
-            return _extended(data, table.frame, ())  # its index, 0 to n - 1, holds these very ids
+        own_ids = table.row_names is not None or any(map(names_id, table.frame.columns))
+        if numbered and isinstance(source, pd.DataFrame | pd.Series) and len(source) == rows and not own_ids:
+            return _extended(data, table.frame, ("The annotations were joined by their index, 0 to n - 1.",))
         raise InputError(
             f"No column of {table.name} holds the ids of {data.name} ({listed(data.row_ids[:3])}, ...). "
             "Give both tables the same ids, choose the id column, or transpose if the samples are in columns."
@@ -58,25 +70,14 @@ def annotated(data: Dataset, source: pd.DataFrame | pd.Series | str | os.PathLik
     return _extended(data, columns.frame.reindex(places.fillna(-1).astype(int)), tuple(notes))
 
 
-def _read(path: str | os.PathLike[str], vectors: int | None) -> Table:
-    files = gather([path])
-    if len(files) > 1:
-        raise InputError(f"The annotations are in {len(files)} files. Give one table.")
-    file = files[0]
-    if vectors is not None and file.suffix in ("", ".txt", ".tsv"):
-        # A label may hold spaces and commas, and a blank one keeps its place.
-        text, _, _ = read_text(file, None, whole=True)
-        if "\t" not in text:
-            lines = [line.strip() for line in re.split(r"\r\n?|\n", text.rstrip())]
-            name = lines.pop(0) if len(lines) == vectors + 1 else ""
-            return Table(pd.DataFrame({name or "label": lines}), file.name)
-    table = read_table(file, Reading())
-    if vectors is not None and table.frame.shape[1] == 1:  # the count tells whether there is a header
-        bare = read_table(file, Reading(header=False))
-        if len(bare.frame) == vectors + 1:
-            return read_table(file, Reading(header=True))
-        return replace(bare, frame=bare.frame.set_axis(["label"], axis=1))
-    return table
+def _one_label_a_line(file: File) -> bool:
+    if file.suffix not in ("", ".txt", ".tsv", ".csv"):
+        return False
+    text, _, whole = read_text(file, None, whole=False)
+    sample = sniff(text, complete=whole)
+    if file.suffix == ".csv":
+        return sample.separator not in ",;\t|"
+    return "\t" not in text and (sample.separator == " " or not sample.is_table())
 
 
 def _match(ids: pd.Index, table: Table, numbered: bool) -> tuple[str | None, pd.Series]:

@@ -4,6 +4,7 @@ import codecs
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -88,7 +89,9 @@ def _read(source: Any, reading: Reading) -> Dataset:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, "data", reading)
     if isinstance(source, str | os.PathLike):
-        return _from_files(gather([source]), reading)
+        files = gather([source])
+        data = _from_files(files, reading)
+        return data if len(files) == 1 else replace(data, name=Path(source).resolve().name)
     if isinstance(source, list | tuple) and all(isinstance(item, str | os.PathLike) for item in source):
         return _from_files(gather(source), reading)
     if isinstance(source, np.ndarray) and source.dtype.names:
@@ -103,7 +106,7 @@ def _read(source: Any, reading: Reading) -> Dataset:
 def _from_files(files: list[File], reading: Reading) -> Dataset:
     from eigenlens.data.readers import tables
 
-    if len(files) == 1 and files[0].suffix in tables.SUFFIXES:  # needs none of the other readers' imports
+    if len(files) == 1 and files[0].suffix in tables.SUFFIXES - {".tsv"}:  # spares the other readers' imports
         with refusing(files[0].name):
             return _from_table(tables.read_table(files[0], reading), reading)
 
@@ -163,7 +166,7 @@ def _from_table(table: Table, reading: Reading) -> Dataset:
 def _from_matrix(source: Any) -> Dataset:
     """Wrap the numbers; an array of floats in C order is neither copied nor looked at."""
     with refusing("The array"):
-        values = source if sparse.issparse(source) else np.asarray(source)
+        values: Any = source if sparse.issparse(source) else np.asarray(source)
     if values.ndim != 2 or 0 in values.shape:
         raise InputError(
             f"The array has the shape {values.shape}. Reshape it to rows x features, with some of each."
@@ -180,7 +183,7 @@ def _from_matrix(source: Any) -> Dataset:
             values = values.copy()
             values.sum_duplicates()
     else:
-        check_shape(*values.shape, "The array")
+        check_shape(len(values), values.shape[1], "The array")
         try:
             values = np.ascontiguousarray(values, dtype=dtype)
         except (TypeError, ValueError) as error:

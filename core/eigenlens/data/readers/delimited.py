@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,11 @@ from eigenlens.data.tables.cells import MISSING
 from eigenlens.data.tables.grid import from_body
 from eigenlens.data.tables.layout import Layout, find_layout
 from eigenlens.data.tables.names import names_id
-from eigenlens.data.tables.table import Table, find_name
+from eigenlens.data.tables.table import Table, find_name, is_number
 from eigenlens.errors import InputError
 
-_MISSING = sorted({spelling for word in MISSING for spelling in (word, word.lower(), word.upper())})
+_MISSING = {spelling for word in MISSING for spelling in (word, word.lower(), word.upper())}
+_WIDE = 1000
 _NO_DECIMAL = "\x01"
 
 
@@ -64,7 +66,7 @@ def _read(file: File, text: str, encoding: str, reading: Reading, path: Path | N
         source, skipped = path, 0
         options["skiprows"] = layout.start
     try:
-        body = _parse(source, _text_columns(header, layout, decimal, reading), options)
+        body = _parse(source, _text_columns(header, layout, decimal, reading), sample, options)
     except pd.errors.ParserError as error:
         if found := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)):
             raise _too_long(file.name, int(found[2]) + skipped, int(found[3]), int(found[1])) from error
@@ -114,7 +116,9 @@ def _too_long(name: str, line: int, found: int, expected: int) -> InputError:
 def _text_columns(header: list[str] | None, layout: Layout, decimal: str, reading: Reading) -> list[int]:
     """The columns that pandas must leave as they are typed."""
     cells, header = layout.body, header or []
-    as_text = cells.word.any(0) | cells.padded.any(0) | cells.with_unit.any(0) | (~cells.number).all(0)
+    as_text = cells.word.any(0) | cells.padded.any(0) | cells.with_unit.any(0)
+    if as_text.size <= _WIDE:  # only gaps so far, which may be those of a label
+        as_text |= (~cells.number).all(0)
     other_mark = {".": cells.point, ",": cells.comma}.get(decimal)
     if other_mark is not None:
         as_text |= (cells.number & np.isnan(other_mark)).any(0)
@@ -123,7 +127,11 @@ def _text_columns(header: list[str] | None, layout: Layout, decimal: str, readin
     return sorted({*np.flatnonzero(as_text).tolist(), *named})
 
 
-def _parse(source: Path | bytes, text_columns: list[int], options: dict[str, Any]) -> pd.DataFrame:
+def _parse(
+    source: Path | bytes, text_columns: list[int], sample: Sample, options: dict[str, Any]
+) -> pd.DataFrame:
+    """Numbers where pandas finds nothing else, and every other column as it was typed."""
+
     def read(**more: Any) -> pd.DataFrame:
         return pd.read_csv(
             io.BytesIO(source) if isinstance(source, bytes) else source,
@@ -135,15 +143,24 @@ def _parse(source: Path | bytes, text_columns: list[int], options: dict[str, Any
             **options | more,
         )
 
-    # "NA" is a missing number, but a good label.
-    missing = dict.fromkeys(options["names"], _MISSING) | {place: [""] for place in text_columns}
+    columns = options["names"]
+    if len(text_columns) > max(len(columns) / 2, _WIDE):
+        return read(dtype="str", na_values=[""])
+
+    # "NA" is a missing number but a good label, so each column needs its own spellings. Options by
+    # column cost time for every column, though: in a wide file it is cheaper to read a label twice.
+    wide = len(columns) > _WIDE
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        body = read(dtype=dict.fromkeys(text_columns, "str"), na_values=missing if text_columns else _MISSING)
-    expected = set(text_columns)
-    if late := [
-        place for place, dtype in enumerate(body.dtypes) if dtype.kind not in "iuf" and place not in expected
-    ]:
+        if wide:
+            body = read(converters=dict.fromkeys(text_columns, str), na_values=_MISSING)
+        else:
+            seen = [*_MISSING.intersection(chain(*sample.rows)), "", "NA", "NaN", "nan"]
+            missing = dict.fromkeys(columns, seen) | {place: [""] for place in text_columns}
+            body = read(dtype=dict.fromkeys(text_columns, "str") or None, na_values=missing)
+    again = ~is_number(body)
+    again[text_columns] = [wide and body[place].hasnans for place in text_columns]
+    if late := np.flatnonzero(again).tolist():
         text = read(dtype="str", na_values=[""], usecols=late)
         body = pd.concat([body.drop(columns=late), text], axis=1)[body.columns]
     return body

@@ -104,6 +104,8 @@ def _split(text: str, separator: str, complete: bool) -> Sample:
 
 def _score(sample: Sample) -> float:
     rows = [row for row in sample.rows if any(row)]
+    if not rows:
+        return 1  # nothing but this separator
     divided = [row for row in rows if len(row) > 1]
     # A title may outnumber a short table, but then the table is at the end.
     if not divided or (2 * len(divided) < len(rows) and not all(len(row) > 1 for row in rows[-3:])):

@@ -16,7 +16,7 @@ from eigenlens.errors import InputError
 
 def from_frame(frame: pd.DataFrame, name: str) -> Table:
     """A table of the frame's columns. An index of its own names the rows; a list column holds vectors."""
-    check_shape(*frame.shape, name)
+    check_shape(len(frame), frame.shape[1], name)
     header, index = [_joined(label) for label in frame.columns.tolist()], frame.index
     frame = frame.set_axis(range(len(header)), axis=1).reset_index(drop=True)
     has_names = index.name is not None or not index.equals(frame.index)

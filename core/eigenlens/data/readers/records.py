@@ -11,7 +11,7 @@ from eigenlens.data.readers.frames import from_frame
 from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File
 from eigenlens.data.tables.grid import from_rows
-from eigenlens.data.tables.table import Table
+from eigenlens.data.tables.table import Table, positions
 from eigenlens.errors import InputError
 
 
@@ -74,7 +74,10 @@ def _keyed(value: dict[str, dict[str, Any]], name: str) -> Table:
                 "The outer keys were read as rows. If they are columns, transpose."
             )
     note = "The outer keys were read as columns. If they are rows, transpose."
-    return from_frame(frame.T.infer_objects(), name).noting(note)
+    frame = frame.T.infer_objects()
+    if frame.index.equals(positions(len(frame))):
+        return from_frame(frame.reset_index(drop=True), name)
+    return from_frame(frame, name).noting(note)
 
 
 def _records(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
@@ -84,7 +87,7 @@ def _records(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.")

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from typing import IO
+from typing import IO, Any
 
 from eigenlens.data.limits import check
 from eigenlens.data.reading import Reading
@@ -34,9 +34,10 @@ def read_workbook(file: File, reading: Reading) -> Table:
             )
         candidates = [wanted]
 
-    chosen, rows = "", []
+    chosen = ""
+    rows: list[list[Any]] = []
     for name in candidates:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check("sheet_cells", sheet.height * sheet.width, file.name)
         cells = sheet.to_python()
         numeric = sum(sum(type(cell) in (int, float) for cell in row) > 1 for row in cells[:200]) > 1

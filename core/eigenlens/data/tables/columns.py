@@ -17,6 +17,7 @@ _DAY = (
     rf"|(?:\w+, )?(?:\d\d?\.?[- ])?{_MONTH}[- ](?:\d\d?,? )?(?:\d\d){{1,2}}"
 )
 _DATE = re.compile(rf"(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}", re.IGNORECASE)
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}")
 
 
@@ -41,7 +42,7 @@ def find_id(table: Table, wanted: str | None, besides: str | None = None) -> str
         sample = text_column(column.head(200)).dropna()
         if sample.empty or holds_dates(sample) or _words(sample) >= 4 or names.names_class(name):
             continue
-        if _distinct(column) >= (0.8 if first else 1):
+        if _distinct(column) >= 0.8 and (first or text_column(column).dropna().is_unique):
             return name
     if marked is None and columns and (names.names_code(columns[0]) or names.names_counter(columns[0])):
         column = frame[columns[0]]
@@ -64,7 +65,7 @@ def row_ids(table: Table, id_name: str | None) -> tuple[pd.Index, list[str]]:
     return pd.Index(unique, dtype="str"), [*notes, f"Repeated ids were numbered: {listed(repeated)}."]
 
 
-def find_prose(frame: pd.DataFrame) -> str | None:
+def find_prose(frame: pd.DataFrame, fewest_words: int) -> str | None:
     """The column with the longest texts, if they are sentences and not labels."""
     lengths = {}
     for name, column in frame.iloc[:, :200].items():
@@ -72,7 +73,7 @@ def find_prose(frame: pd.DataFrame) -> str | None:
         if len(sample) and _distinct(sample) > 0.3 and not holds_dates(sample):
             lengths[str(name)] = _words(sample)
     longest = max(lengths, key=lengths.__getitem__, default=None)
-    return longest if longest is not None and lengths[longest] >= 4 else None
+    return longest if longest is not None and lengths[longest] >= fewest_words else None
 
 
 def label_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -89,7 +90,7 @@ def label_columns(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         if respelled := _respellings(column):
             column = column.replace(respelled)
             notes.append(
-                f'Labels in "{name}" that differ only in letter case were merged: {listed(respelled)}.'
+                f'Labels in "{name}" that differ only in case or form were merged: {listed(respelled)}.'
             )
         tidied[name] = column
     changed = pd.DataFrame(tidied, index=frame.index)
@@ -122,16 +123,17 @@ def _words(sample: pd.Series) -> float:
 
 
 def _respellings(column: pd.Series) -> dict[str, str]:
-    """From "SETOSA" to the more common "setosa". Case that carries meaning, as in Aa or AaBb, stays."""
+    """From "SETOSA" or "setosa." to the usual "setosa". Case that has meaning, as in AaBb, stays."""
     if column.head(1000).nunique() > 300:
         return {}
-    groups = defaultdict(list)
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
     for label in column.value_counts().index.tolist():
-        groups[label.lower()].append(label)
-    return {
-        other: usual
-        for lower, (usual, *others) in groups.items()
-        if others and (len(lower) > 2 or lower == "no")
-        if {usual, *others} <= {lower, lower.upper(), lower.title(), lower.capitalize()}
-        for other in others
-    }
+        plain = re.sub(r"(?<=[a-z]{3})\.$", "", label.translate(_HALF_WIDTH))
+        groups[plain.lower()][label] = plain
+    respelled: dict[str, str] = {}
+    for lower, spellings in groups.items():
+        usual, *others = spellings
+        cases = {lower, lower.upper(), lower.title(), lower.capitalize()}
+        if (len(lower) > 2 or lower == "no") and cases.issuperset(spellings.values()):
+            respelled |= dict.fromkeys(others, usual)
+    return respelled

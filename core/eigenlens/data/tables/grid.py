@@ -76,9 +76,12 @@ def _without_repeated_header(body: pd.DataFrame, header: list[str]) -> tuple[pd.
     """Files that were joined end to end have their header more than once."""
     if len(header) < 2 or body.dtypes.iloc[-1].kind in "iuf":
         return body, []
-    suspects = body[body.iloc[:, -1].astype("str") == header[-1]]
-    repeats = [row for row, *cells in suspects.itertuples() if list(map(as_text, cells))[1:] == header[1:]]
-    if not repeats or (len(header) == 2 and (body.loc[repeats].iloc[:, 0] != header[0]).any()):
+    suspects = body.index[(body.iloc[:, -2:].astype("str") == header[-2:]).all(axis=1)]
+    first = int(header[0] == ROW_NAMES)
+    repeats = [
+        row for row in suspects if list(map(as_text, body.loc[row].tolist()))[first:] == header[first:]
+    ]
+    if not repeats:
         return body, []
     return body.drop(index=repeats), [f"Skipped {counted(len(repeats), 'row')} repeating the header."]
 

@@ -118,8 +118,10 @@ def _heads(rows: list[list[str]], cells: Cells, numeric: Array, top: int) -> boo
         return False
     if names_code(first[0]) or (cells.word[top, 0] and numeric[0]):
         return True
-    if not first[0] and all(first[1:]) and not numeric[0] and not cells.blank[top + 1 :, 0].all():
-        return True
+    if not first[0] and all(first[1:]) and not cells.blank[top + 1 :, 0].all():  # a corner over row names
+        counter = np.array_equal(cells.point[top + 1 :, 0], range(len(rest)))
+        if counter or not numeric[0]:
+            return True
     # Years, wavelengths and column numbers run in order, which the rows of data do not.
     corner = int(not first[0])
     values = cells.values()[top:, corner:][:, numeric[corner:]]

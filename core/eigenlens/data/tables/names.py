@@ -10,14 +10,15 @@ _CODE = re.compile(
     r"|^(sample|subject|patient|participant|respondent|case|record)([\W_]*(no|nr|num|number)\.?)?$"
 )
 _COUNTER = re.compile(
-    r"(?i)(#|№|no\.?|nr\.?|index|idx|obs|unnamed: \d+|level_0|(row|line|serial|sl?|sr)[\W_]*(no\.?|num|number|names)?)$"
+    r"(?i)(#|№|no\.?|nr\.?|index|idx|obs|unnamed: \d+|level_0"
+    r"|(row|line|serial|sl?|sr)[\W_]*(no\.?|num|number|names)?)$"
 )
 _CLASS = re.compile(
     r"(?i)(.*[\W_])?(labels?|class|target|cluster|species|category|group|type|digit|outcome|diagnosis|batch"
     r"|cultivar)"
     r"([\W_]*(id|no|code|label))?$"
 )
-_DATE = re.compile(r"(?i)(^|[\W_])(date|datum|fecha|datetime|timestamp|time|dob)($|[\W_])|_at$")
+_DATE = re.compile(r"(?i)(^|[\W_])(date|day|datum|fecha|datetime|timestamp|time|dob)($|[\W_])|_at$")
 _YEAR = re.compile(r"(?i)(year|yr|jahr|année|año|ano)$")
 
 

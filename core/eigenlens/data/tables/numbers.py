@@ -27,15 +27,15 @@ def with_numbers(table: Table, reading: Reading) -> Table:
     """The table with each column of numbers as numbers. Other columns stay as they are."""
     frame = table.frame
     kept = {table.find(name) for name in (reading.id_column, reading.text_column) if name is not None}
-    names = [name for name, dtype in frame.dtypes.items() if _may_hold_numbers(dtype) and name not in kept]
+    names = [
+        name
+        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
+        if _may_hold_numbers(dtype) and name not in kept
+    ]
     if not names:
         return table
     sample = sample_cells(frame[names])
-    names = [
-        name
-        for name, hopeful in zip(names, sample.number.any(0) | ~sample.word.any(0), strict=True)
-        if hopeful
-    ]
+    names = [names[place] for place in np.flatnonzero(sample.number.any(0) | ~sample.word.any(0))]
     mark = reading.decimal or table.decimal or sample.decimal()
 
     found: dict[str, list[str]] = defaultdict(list)
@@ -53,6 +53,7 @@ def with_numbers(table: Table, reading: Reading) -> Table:
         found["strays"] += [as_text(text.iat[row, place]) for row, place in np.argwhere(cells.word)[:20]]
         strays += int(cells.word.sum())
 
+    found["codes"] = [name for name in found["codes"] if name != table.row_names]
     notes = [note.format(listed(found[key])) for key, note in _NOTES.items() if found[key]] + found["doubt"][
         :1
     ]
@@ -96,15 +97,15 @@ def _scan_frame(frame: pd.DataFrame, step: int = 1) -> Cells:
         text = pa.array(part, pa.large_string())
         chunks += text.chunks if isinstance(text, pa.ChunkedArray) else [text]
     cells = scan(pa.concat_arrays(chunks), np.arange(typed.size).reshape(typed.shape[::-1]).T)
-    known = ~np.isnan(typed)
-    cells.point[known] = cells.comma[known] = typed[known]
-    cells.blank[known] = cells.missing[known] = False
+    exact = ~np.isnan(typed)
+    cells.point[exact] = cells.comma[exact] = typed[exact]
+    cells.blank[exact] = cells.missing[exact] = False
     return cells
 
 
 def _numeric_columns(text: pd.DataFrame, cells: Cells, found: dict[str, list[str]]) -> Array:
     numbers, words = cells.number.sum(0), cells.word.sum(0)
-    numeric = (words <= np.maximum(1, (numbers + words) // 5)) & (numbers >= words)
+    numeric = (words <= np.maximum(1, (numbers + words) // 5)) & (numbers >= np.maximum(words, 1))
     for place in np.flatnonzero(~numeric & (numbers > words)):  # one phrase, such as "not measured"
         numeric[place] = text.iloc[cells.word[:, place], place].nunique() == 1
     values = cells.values()
@@ -126,6 +127,7 @@ def _decimal_commas(
 ) -> Array:
     """For each column, whether a comma is its decimal mark: by its own cells, else by the table's."""
     points, commas = cells.votes()
+    mark = mark or cells.decimal()
     comma = np.where((points == commas) | bool(reading.decimal), mark == ",", commas > points)
     if mark is None:
         for place in np.flatnonzero((points == commas) & cells.ambiguous.any(0)):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from eigenlens.errors import InputError
 
 _LABEL = "label"
 _MOST_CLASSES = 100
+_DATE_RANGES = ((20_000, 60_000), (18_000_101, 21_001_231), (3e8, 4e9), (3e11, np.inf))
 
 
 def to_dataset(table: Table, reading: Reading) -> Dataset:
@@ -39,13 +41,13 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
 
     numeric = is_number(frame)
     numbers = frame if numeric.all() else frame.loc[:, numeric]
-    values, value_notes = _values(numbers)
+    values, gaps, value_notes = _values(numbers)
     reasons = _reasons_for_numbers(
-        numbers.columns.tolist(), values, table, keep_blank=bool(reading.image_shape)
+        numbers.columns.tolist(), values, gaps, table, keep_blank=bool(reading.image_shape)
     )
     is_feature = ~numbers.columns.isin(list(reasons))
     if text is None and table.vectors is None and is_feature.sum() < 2:
-        text = find_prose(frame.loc[:, ~numeric])
+        text = find_prose(frame.loc[:, ~numeric], fewest_words=6 if is_feature.any() else 4)
     features = numbers.columns[is_feature] if text is None and table.vectors is None else numbers.columns[:0]
 
     labels, label_notes = label_columns(frame.loc[:, ~frame.columns.isin([*features.tolist(), text])])
@@ -53,7 +55,7 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
     ignored = tuple(name for name in labels.columns.tolist() if reasons.get(name, _LABEL) != _LABEL)
     notes = (*table.notes, *id_notes, *label_notes, *_explained(reasons))
     labels = labels.set_axis(ids)
-    origin = {"id_name": id_name, "encoding": table.encoding, "sheets": table.sheets}
+    origin: dict[str, Any] = {"id_name": id_name, "encoding": table.encoding, "sheets": table.sheets}
 
     if text is not None:
         from eigenlens.data.readers.documents import text_dataset
@@ -70,35 +72,45 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
 
     if features.empty:
         notes += (_without_features(table, labels.drop(columns=list(ignored)), reasons),)
-    single = len(features) and all(dtype == np.float32 for dtype in numbers.dtypes[is_feature])
-    values = values if is_feature.all() else values[:, is_feature]
+    single = _all_float32(numbers.dtypes[is_feature])
+    values = values if is_feature.all() else values.compress(is_feature, axis=1)
     values = np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
-    notes += (*value_notes, *_missing_cells(values, features))
+    notes += (*value_notes, *_missing_cells(gaps[is_feature], features))
     return Dataset(values, ids, features, labels, "table", notes, table.name, ignored=ignored, **origin)
 
 
-def _values(numbers: pd.DataFrame) -> tuple[Array, list[str]]:
-    """A copy as floats, in which infinity is missing."""
-    single = all(dtype == np.float32 for dtype in numbers.dtypes)
-    values = np.array(numbers.to_numpy(np.float32 if single else np.float64, na_value=np.nan), order="C")
-    infinite = np.isinf(values)
-    if not infinite.any():
-        return values, []
-    values[infinite] = np.nan
-    where = listed(numbers.columns[infinite.any(0)])
-    return values, [
-        f"Infinite values were read as missing: {counted(int(infinite.sum()), 'cell')} in {where}."
-    ]
+def _all_float32(dtypes: pd.Series) -> bool:
+    return set(dtypes.tolist()) == {np.dtype(np.float32)}
 
 
-def _reasons_for_numbers(columns: list[str], values: Array, table: Table, keep_blank: bool) -> dict[str, str]:
+def _values(numbers: pd.DataFrame) -> tuple[Array, Array, list[str]]:
+    """A copy as floats in which infinity is missing, and the number of missing cells in each column."""
+    values = np.empty(numbers.shape, np.float32 if _all_float32(numbers.dtypes) else np.float64)
+    step = max(4096, 400_000 // max(numbers.shape[1], 1))  # pandas stores columns; turn them in the cache
+    for start in range(0, len(values), step):
+        part = numbers if step >= len(values) else numbers.iloc[start : start + step]
+        values[start : start + step] = part.to_numpy(values.dtype, na_value=np.nan)
+    finite = np.isfinite(values)
+    if finite.all():
+        return values, np.zeros(values.shape[1], int), []
+    infinite, notes = np.isinf(values), []
+    if count := np.count_nonzero(infinite):
+        values[infinite] = np.nan
+        where = listed(numbers.columns[infinite.any(0)])
+        notes.append(f"Infinite values were read as missing: {counted(int(count), 'cell')} in {where}.")
+    return values, len(values) - finite.sum(0), notes
+
+
+def _reasons_for_numbers(
+    columns: list[str], values: Array, gaps: Array, table: Table, keep_blank: bool
+) -> dict[str, str]:
     """Why some columns of numbers are no features. Pixels keep their blank border."""
     rows = len(values)
-    filled = rows - np.count_nonzero(np.isnan(values), axis=0)
-    sparse = filled < rows / 2
+    sparse = gaps > rows / 2
     if sparse.sum() > max(len(columns) / 2, 2):  # ratings and the like, where gaps are the rule
-        sparse = filled < min(rows, 2)
-    constant = (np.fmin.reduce(values) == np.fmax.reduce(values)) & (rows > 1)
+        sparse = rows - gaps < min(rows, 2)
+    constant = ~_varies(values[:100]) & (rows > 1)
+    constant[constant] = ~_varies(values.compress(constant, axis=1))
     with np.errstate(over="ignore"):
         counts_up = values[-1] - values[0] == rows - 1
 
@@ -117,19 +129,23 @@ def _reasons_for_numbers(columns: list[str], values: Array, table: Table, keep_b
             reasons[name] = _LABEL if _few_classes(column) else "ids"
         elif names.names_year(name) and is_whole(column) and np.nanmin(column, initial=1000) >= 1000:
             reasons[name] = _LABEL
-        elif names.names_date(name) and _numbers_dates(name, column):
+        elif names.names_date(name) and _holds_date_numbers(column):
             reasons[name] = "dates"
     return reasons
+
+
+def _varies(values: Array) -> Array:
+    return np.fmin.reduce(values) < np.fmax.reduce(values)
 
 
 def _few_classes(column: Array) -> bool:
     return len(pd.unique(column)) <= min(_MOST_CLASSES, max(3, len(column) // 2))
 
 
-def _numbers_dates(name: str, column: Array) -> bool:
-    """Seconds since 1970 under any name of a time; 20240131 or a spreadsheet's day under that of a date."""
-    smallest = np.fmin.reduce(column)
-    return smallest >= (1e8 if "time" in name.lower() and "stamp" not in name.lower() else 10_000)
+def _holds_date_numbers(column: Array) -> bool:
+    """Whether all values could be a spreadsheet's days, 20240131, or seconds or milliseconds since 1970."""
+    low, high = np.fmin.reduce(column), np.fmax.reduce(column)
+    return any(start <= low and high <= end for start, end in _DATE_RANGES)
 
 
 def _reasons_for_text(labels: pd.DataFrame) -> dict[str, str]:
@@ -157,11 +173,10 @@ def _explained(reasons: dict[str, str]) -> list[str]:
     ]
 
 
-def _missing_cells(values: Array, features: pd.Index) -> list[str]:
-    missing = np.isnan(values)
-    if not missing.any():
+def _missing_cells(gaps: Array, features: pd.Index) -> list[str]:
+    if not gaps.any():
         return []
-    return [f"{counted(int(missing.sum()), 'missing cell')}, in {listed(features[missing.any(0)])}."]
+    return [f"{counted(int(gaps.sum()), 'missing cell')}, in {listed(features[gaps > 0])}."]
 
 
 def _without_features(table: Table, labels: pd.DataFrame, reasons: dict[str, str]) -> str:

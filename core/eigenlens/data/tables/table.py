@@ -86,13 +86,13 @@ def positions(count: int) -> pd.Index:
 
 def is_number(frame: pd.DataFrame) -> Array:
     """Which columns have a numeric type."""
-    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes], dtype=bool)
+    return np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
 
 
 def as_text(cell: object) -> str:
     """A cell as a person would type it; empty when it is missing."""
     if isinstance(cell, str):
-        return unicodedata.normalize("NFC", cell).strip()
+        return unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip()
     if cell is None or cell is pd.NA or cell is pd.NaT:
         return ""
     if isinstance(cell, float | np.floating):
@@ -109,7 +109,7 @@ def text_column(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.StringDtype) or (column.dtype.kind in "iu" and not column.hasnans):
         text = column.astype("str").str.strip()
         if not text.str.isascii().all():
-            text = text.str.normalize("NFC")
+            text = text.str.normalize("NFC").str.replace("\xa0", " ")
     else:
         text = pd.Series([as_text(cell) for cell in column], column.index, dtype="str", name=column.name)
     return text.mask(text == "")
