@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.preparation.matrices import take
-from eigenlens.data.preparation.phrasing import counted, listed
+from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 

@@ -8,8 +8,8 @@ from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.filling import Filler, mark_missing, median_filler, model_filler
 from eigenlens.data.preparation.matrices import column_means, count_cells
-from eigenlens.data.preparation.phrasing import counted, listed
 from eigenlens.data.preparation.recipe import refuse_infinite
+from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 

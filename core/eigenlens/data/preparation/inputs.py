@@ -7,7 +7,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.preparation.lookup import numbers, require_columns
+from eigenlens.data.preparation.lookup import has_column, numbers, require_columns
 from eigenlens.data.preparation.matrices import beside, canonical, take
 from eigenlens.errors import InputError
 
@@ -26,9 +26,12 @@ class Features:
 
     def apply(self, dataset: Dataset) -> Matrix:
         wanted = self.names[self.used]
-        found = dataset.feature_names.get_indexer(wanted)
-        if dataset.kind != "table" or (not self.named and (found < 0).all()):
+        if dataset.kind in ("vectors", "images"):
             return self._by_position(dataset)
+        if not self.named and not any(has_column(dataset, name) for name in wanted):
+            return self._by_position(dataset)
+        found = dataset.feature_names.get_indexer(wanted)
+        found[wanted.isin(dataset.annotations.columns)] = -1
         elsewhere = wanted[found < 0]
         require_columns(dataset, elsewhere, SAME_COLUMNS)
         found[found < 0] = dataset.values.shape[1] + np.arange(len(elsewhere))
@@ -39,7 +42,7 @@ class Features:
         if self.image_shape and dataset.image_shape and self.image_shape != dataset.image_shape:
             raise InputError(
                 f"The new images have shape {dataset.image_shape}, and the fitted ones {self.image_shape}. "
-                "Load them at the same size and in the same colours."
+                "Load them with that image_shape."
             )
         values = canonical(dataset.values)
         if values.shape[1] == len(self.names):

@@ -8,8 +8,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.preparation.matrices import dense
-from eigenlens.data.preparation.phrasing import listed
+from eigenlens.data.tables.table import as_text, listed
 from eigenlens.errors import InputError
 
 
@@ -24,11 +23,8 @@ def require_columns(dataset: Dataset, names: Iterable[str], remedy: str) -> None
 
 def column(dataset: Dataset, name: str) -> pd.Series:
     """An annotation, a feature or the ids."""
-    if name in dataset.annotations:
-        return dataset.annotations[name]
-    if name in dataset.feature_names:
-        return pd.Series(dense(dataset.values[:, [dataset.feature_names.get_loc(name)]])[:, 0])
-    return dataset.row_ids.to_series()
+    found = dataset.column(name)
+    return dataset.row_ids.to_series() if found is None else found
 
 
 def numbers(dataset: Dataset, name: str) -> Array:
@@ -43,4 +39,4 @@ def labels(dataset: Dataset, name: str) -> pd.Series:
 
 def label_text(value: Any) -> str:
     """One spelling for a label, whether it was read as 3, 3.0 or "3"."""
-    return str(int(value)) if isinstance(value, float | np.floating) and value.is_integer() else str(value)
+    return value if isinstance(value, str) else as_text(value)

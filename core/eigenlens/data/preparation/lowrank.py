@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from eigenlens.arrays import Array
 
@@ -51,10 +52,11 @@ def fit_low_rank(values: Array, medians: Array) -> LowRank | None:
     spread = np.sqrt(np.maximum((offsets**2).sum(axis=0) / counts - (offsets.sum(axis=0) / counts) ** 2, 0))
     spread[spread == 0] = 1.0
     standard = offsets / spread
-    steps = _choose_steps(standard, gaps)
-    if steps == 0:
-        return None
-    _, model = next(islice(_fits(standard, gaps), steps - 1, None))
+    with threadpool_limits(1):  # many thin products, which threads only slow down
+        steps = _choose_steps(standard, gaps)
+        if steps == 0:
+            return None
+        _, model = next(islice(_fits(standard, gaps), steps - 1, None))
     return LowRank(medians + spread * model.centre, spread, model.loadings, model.noise)
 
 

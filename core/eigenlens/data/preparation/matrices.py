@@ -100,13 +100,13 @@ def column_means(matrix: Matrix) -> Array:
     if isinstance(matrix, csr_array):
         return np.bincount(matrix.indices, matrix.data, width) / rows
     # Short sums in the data's precision, added in double precision: fast, and right for offset float32.
-    step = 4096
-    weights = np.full(step, 1 / step, matrix.dtype)
+    # A BLAS product would be no faster, and far slower when its threads have to wait for a core.
+    step = 1024
     sums = np.zeros(width)
     with np.errstate(invalid="ignore", over="ignore"):
         for start in range(0, rows, step):
-            sums += weights[: rows - start] @ matrix[start : start + step]
-    return sums * (step / rows)
+            sums += np.einsum("ij->j", matrix[start : start + step])
+    return sums / rows
 
 
 def column_deviations(matrix: Matrix, means: Array) -> Array:
@@ -122,7 +122,7 @@ def column_deviations(matrix: Matrix, means: Array) -> Array:
             sums, squares = np.zeros(width), np.zeros(width)
             for part in blocks(rows, width):
                 offsets = matrix[part] - means
-                sums += np.ones(len(offsets)) @ offsets
+                sums += np.einsum("ij->j", offsets)
                 squares += np.einsum("ij,ij->j", offsets, offsets)
         return np.sqrt(np.maximum(squares - sums**2 / rows, 0) / (rows - 1))
 

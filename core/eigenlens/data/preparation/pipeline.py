@@ -15,10 +15,10 @@ from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.gaps import settle_gaps
 from eigenlens.data.preparation.inputs import Features
 from eigenlens.data.preparation.lookup import labels, numbers
-from eigenlens.data.preparation.phrasing import counted, listed
 from eigenlens.data.preparation.recipe import Normaliser, Recipe, rescale
 from eigenlens.data.preparation.selection import select, split_added
 from eigenlens.data.preparation.vocabulary import Vocabulary, learn_vocabulary
+from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 
@@ -51,9 +51,9 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
         draft.notes.append(f"Added as features: {listed(added)}.")
     if choices.missing == "drop":
         for name in categorical:
-            draft.drop_rows(labels(dataset, name).isna().to_numpy()[draft.rows], f"with no '{name}'")
+            draft.drop_rows(labels(dataset, name).isna().to_numpy()[draft.rows], f'with no "{name}"')
 
-    log = choices.log and not (vocabulary and vocabulary.log)
+    log = choices.log and not (vocabulary and choices.weighting == "tfidf")  # TF-IDF takes its own
     filler, means = settle_gaps(draft, choices, log=log)
     added = tuple(name for name in added if name in draft.names)
     inputs = draft.names
@@ -129,13 +129,13 @@ def _learn_categories(draft: Draft, dataset: Dataset, names: tuple[str, ...]) ->
         column = labels(dataset, name).iloc[draft.rows]
         categories = learn_categories(name, column)
         if len(categories.levels) < 2:
-            draft.notes.append(f"Set aside '{name}', which has the same label in every row.")
+            draft.notes.append(f'Set aside "{name}", which has the same label in every row.')
             continue
         found.append(categories)
-        draft.notes.append(f"Added '{name}' as {len(categories.levels):,} weighted indicator columns.")
+        draft.notes.append(f'Added "{name}" as {len(categories.levels):,} weighted indicator columns.')
         if gaps := int(column.isna().sum()):
             draft.notes.append(
-                f"Filled {counted(gaps, 'missing label')} of '{name}' with each level's share."
+                f'Filled {counted(gaps, "missing label")} of "{name}" with each level\'s share.'
             )
     return tuple(found)
 

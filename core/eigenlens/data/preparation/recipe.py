@@ -13,8 +13,8 @@ from eigenlens.data.preparation.categories import Categories
 from eigenlens.data.preparation.filling import Filler, mark_missing
 from eigenlens.data.preparation.inputs import SAME_COLUMNS, Features
 from eigenlens.data.preparation.lookup import labels, numbers, require_columns
-from eigenlens.data.preparation.phrasing import counted, listed
 from eigenlens.data.preparation.vocabulary import Vocabulary
+from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 

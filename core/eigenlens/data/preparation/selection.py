@@ -8,7 +8,7 @@ from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.lookup import labels, require_columns
 from eigenlens.data.preparation.matrices import canonical
-from eigenlens.data.preparation.phrasing import listed
+from eigenlens.data.tables.table import listed
 from eigenlens.errors import InputError
 
 
@@ -21,12 +21,12 @@ def select(dataset: Dataset, choices: Preparation) -> Draft:
         column = labels(dataset, name)
         present = set(column.dropna())
         if unknown := [label for label in wanted if label not in present]:
-            raise InputError(f"No row has '{name}' {listed(unknown)}. Choose from {listed(sorted(present))}.")
+            raise InputError(f'No row has "{name}" {listed(unknown)}. Choose from {listed(sorted(present))}.')
         unwanted = ~column.isin(wanted).to_numpy()[draft.rows]
-        draft.drop_rows(unwanted, f"whose '{name}' is not among {listed(wanted) or 'the chosen labels'}")
+        draft.drop_rows(unwanted, f'whose "{name}" is not among {listed(wanted) or "the chosen labels"}')
     if unknown := [row for row in choices.exclude_rows if row not in ids]:
         raise InputError(
-            f"No row has the id {listed(unknown)}. Check exclude_rows; ids look like '{ids[0]}'."
+            f'No row has the id {listed(unknown)}. Check exclude_rows; ids look like "{ids[0]}".'
         )
     draft.drop_rows(draft.row_ids.isin(choices.exclude_rows), "on request")
     if choices.drop_columns and dataset.documents is None:  # for text, the vocabulary leaves them out

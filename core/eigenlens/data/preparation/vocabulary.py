@@ -33,8 +33,6 @@ class Vocabulary:
     terms: pd.Index
     idf: Array | None
     """1 + log((1 + documents) / (1 + documents with the term)), or None for plain counts."""
-    log: bool
-    """TF-IDF starts from log(1 + count)."""
     phrases: bool
     column: str
     """The name of the column that held the documents."""
@@ -58,8 +56,8 @@ class Vocabulary:
         weights = canonical(csr_array((kept.data, indices, kept.indptr), (kept.shape[0], len(self.terms))))
         if self.idf is None:
             return weights
-        if self.log:
-            weights = with_cells(weights, np.log1p(cells(weights)))
+        # A word's tenth mention says less than its first, and topics come out cleaner for it.
+        weights = with_cells(weights, 1 + np.log(cells(weights)))
         weights = divide_columns(weights, 1 / self.idf)
         return divide_rows(weights, row_norms(weights, 2))
 
@@ -98,8 +96,8 @@ def learn_vocabulary(dataset: Dataset, rows: Array, choices: Preparation) -> tup
     tfidf = choices.weighting == "tfidf"
     idf = 1 + np.log((1 + total) / (1 + frequency[kept])) if tfidf else None
     column = str(dataset.documents.name)
-    vocabulary = Vocabulary(terms[kept], idf, tfidf and choices.log, choices.phrases, column)
-    weights = f"TF-IDF{' of log(1 + count)' if choices.log else ''}" if tfidf else "counts"
+    vocabulary = Vocabulary(terms[kept], idf, choices.phrases, column)
+    weights = "TF-IDF of 1 + log(count)" if tfidf else "counts"
     note = f"Kept {kept.sum():,} terms, as {weights}. Left out {reasons}."
     return vocabulary, vocabulary.weigh(counts, terms), note
 

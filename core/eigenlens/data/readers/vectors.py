@@ -1,0 +1,153 @@
+"""Matrices with no header of column names: arrays, word vectors, the Projector's TSVs, list columns."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.limits import check_shape
+from eigenlens.data.readers.arrays import Stored, read_matrix_market, read_npy, read_npz
+from eigenlens.data.readers.dialect import read_text
+from eigenlens.data.readers.folders import describes_data, skipped_note
+from eigenlens.data.readers.images import as_images
+from eigenlens.data.readers.vector_labels import with_label_file, with_labels
+from eigenlens.data.readers.word_vectors import holds_word_vectors, read_word_vectors
+from eigenlens.data.reading import Reading
+from eigenlens.data.sources import File, refusing
+from eigenlens.data.tables.table import listed, positions
+from eigenlens.errors import InputError
+
+_ARRAY_READERS = {".npy": read_npy, ".npz": read_npz, ".mtx": read_matrix_market}
+_WORD_SUFFIXES = (".vec", ".w2v", ".emb", ".glove")
+SUFFIXES = frozenset({*_ARRAY_READERS, *_WORD_SUFFIXES})
+
+_LABEL_SUFFIXES = (".tsv", ".txt", ".csv")
+_MOST_FILES = 5  # a matrix, names for its rows and columns, and what is said about them
+_NUMBERS_ONLY = re.compile(r"[-+.,\deE\s]+")
+
+
+def claims(files: list[File]) -> bool:
+    """Whether these files are for `read_vectors`."""
+    return len(files) <= _MOST_FILES and bool(_matrix_files(files))
+
+
+def read_vectors(files: list[File], reading: Reading) -> Dataset:
+    """One matrix. Text files beside it label its rows or name its columns, by position."""
+    found = _matrix_files(files)
+    if len(found) != 1:
+        raise InputError(
+            f"Expected one file of vectors among {listed(file.name for file in files)}. Give one."
+        )
+    (main,) = found
+    read = _read_tsv if main.suffix == ".tsv" else _ARRAY_READERS.get(main.suffix)
+    with refusing(main.name):
+        data = _to_dataset(read(main, reading), main.name) if read else read_word_vectors(main, reading)
+    skipped = []
+    for file in files:
+        if file is main:
+            continue
+        if read and file.suffix in _LABEL_SUFFIXES and not describes_data(file):
+            with refusing(file.name):
+                data = with_label_file(data, file, reading)
+        else:
+            skipped.append(file.name)
+    return replace(data, notes=(*data.notes, *skipped_note(skipped, "beside the vectors")))
+
+
+def from_list_column(table: pa.Table) -> tuple[Array, pa.Table] | None:
+    """The widest column of equally long lists of numbers as a matrix, and the other columns.
+
+    Floats go before integers, which are more often token ids. A missing list becomes a row of NaN.
+    """
+    merits, ragged = {}, None
+    for place, column in enumerate(table.columns):
+        item = getattr(column.type, "value_type", pa.null())
+        fractions = pa.types.is_floating(item)
+        if not pa.types.is_nested(column.type) or not (fractions or pa.types.is_integer(item)):
+            continue
+        lengths = sorted(filter(None, pc.list_value_length(column).unique().to_pylist()))
+        if len(lengths) == 1 and lengths[0] > 1:
+            merits[place] = (fractions, lengths[0])
+        elif len(lengths) > 1 and fractions:
+            ragged = (
+                f'The lists in "{table.column_names[place]}" hold from {lengths[0]} to {lengths[-1]} numbers.'
+            )
+    if not merits:
+        if ragged:
+            raise InputError(f"{ragged} Give every row a list of the same length, or remove that column.")
+        return None
+    place = max(merits, key=merits.__getitem__)
+    column, width = table.column(place), merits[place][1]
+    check_shape(len(column), width)
+    values = _floats(pc.list_flatten(column).to_numpy()).reshape(-1, width)
+    if len(values) < len(column):
+        filled, values = values, np.full((len(column), width), np.nan, values.dtype)
+        values[pc.list_value_length(column).fill_null(0).to_numpy() > 0] = filled
+    return values, table.remove_column(place)
+
+
+def _matrix_files(files: list[File]) -> list[File]:
+    if known := [file for file in files if file.suffix in SUFFIXES]:
+        return known
+    rest = [file for file in files if not describes_data(file)]
+    try:
+        if len(rest) == 1 and rest[0].suffix in ("", ".txt"):
+            return rest if holds_word_vectors(rest[0]) else []
+        pair = [file for file in rest if file.suffix == ".tsv"]
+        if len(pair) == 2:
+            return sorted(filter(_holds_only_numbers, pair), key=lambda file: file.size)[-1:]
+    except InputError:  # not text, which the reader that takes the file will say
+        pass
+    return []
+
+
+def _holds_only_numbers(file: File) -> bool:
+    text = read_text(file, None, whole=False)[0]
+    return "\t" in text.strip() and bool(_NUMBERS_ONLY.fullmatch(text))
+
+
+def _read_tsv(file: File, reading: Reading) -> Stored:
+    lines = [line for line in read_text(file, reading.encoding, whole=True)[0].splitlines() if line.strip()]
+    check_shape(len(lines), len(lines[0].split()), file.name)
+    rows = (line.strip().replace(",", ".") for line in lines)
+    return Stored(np.loadtxt(rows, np.float32, delimiter="\t", ndmin=2))
+
+
+def _to_dataset(stored: Stored, name: str) -> Dataset:
+    values, shape = stored.values, stored.values.shape
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} holds values of type {values.dtype}. Save plain real numbers instead.")
+    stack = len(shape) == 3 or shape[3:] in ((1,), (3,))
+    if 0 in shape or not (len(shape) == 2 or stack):
+        raise InputError(
+            f"The array in {name} has the shape {shape}. Save it as rows x features, or as a stack of images."
+        )
+    if isinstance(values, csr_array):
+        values = csr_array((_floats(values.data), values.indices, values.indptr), shape=shape)
+        values.sum_duplicates()
+    else:
+        values = _floats(values).reshape(shape[0], -1)
+    ids, features = positions(shape[0]), positions(values.shape[1])
+    data = Dataset(values, ids, features, pd.DataFrame(index=ids), "vectors", stored.notes, name)
+    if stored.columns:
+        columns = {key: _native(column) for key, column in stored.columns.items()}
+        data = with_labels(data, pd.DataFrame(columns))
+    data = replace(data, sheets=stored.choices)
+    return as_images(data, shape[1:]) if stack else data
+
+
+def _floats(values: Array) -> Array:
+    """In single precision where that loses nothing."""
+    return np.ascontiguousarray(values, np.float32 if np.can_cast(values.dtype, np.float32) else np.float64)
+
+
+def _native(column: Array) -> Array:
+    if column.dtype.kind == "S":
+        return np.char.decode(column, errors="replace")
+    return column.astype(float if column.dtype.kind == "f" else column.dtype.newbyteorder("="))
