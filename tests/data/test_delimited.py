@@ -117,6 +117,10 @@ def test_a_column_of_numbers_and_many_words_is_a_label_and_says_so(read):
     assert 'mix numbers with many words: "room"' in notes(data)
 
 
+def test_rows_swallowed_between_stray_quotes_are_pointed_out(read):
+    assert "stray quote" in notes(read('id,part,x\na,"bolt,1\nb,nail 2",5\nc,nut,3\n'))
+
+
 def test_markup_stays_as_typed(read):
     data = read(
         'id,kind,*a*,[b](b.png)\n=2*3,<i>x</i>,1.5,2\n-7,"<a href=""y"">y</a>",2.5,1\n@z,$x$ & y,0,4\n'
@@ -185,6 +189,7 @@ def test_other_columns_settle_an_ambiguous_one(read):
         ("0,1,2\n1.5,0.2,3.1\n0.7,2.2,1.1\n", ["0", "1", "2"], 2),
         (",0,1\n0,1.5,0.2\n1,0.7,2.2\n2,0.1,0.3\n", ["0", "1"], 3),
         ("sample,400.5,402\nA,0.1,0.3\nB,0.2,0.1\n", ["400.5", "402"], 2),
+        ("gene,31,12,25\nA,5.1,4.2,3.3\nB,1.5,7.1,3.2\n", ["31", "12", "25"], 2),
         ("x,x,\n1,5,2\n4,2,8\n", ["x", "x (2)", "column 3"], 2),
         ("x\n1,5\n2,25\n", ["x"], 2),
     ],

@@ -19,10 +19,11 @@ from eigenlens.data.tables.cells import MISSING
 from eigenlens.data.tables.grid import from_body
 from eigenlens.data.tables.layout import Layout, find_layout
 from eigenlens.data.tables.names import names_id
-from eigenlens.data.tables.table import Table, find_name, is_number
+from eigenlens.data.tables.table import Table, find_name, is_number, listed
 from eigenlens.errors import InputError
 
 _MISSING = {spelling for word in MISSING for spelling in (word, word.lower(), word.upper())}
+_PLAIN_WORD = re.compile(r"(?i)(?!true|false|inf|nan)[^\W\d]")
 _WIDE = 1000
 _NO_DECIMAL = "\x01"
 
@@ -77,6 +78,7 @@ def _read(file: File, text: str, encoding: str, reading: Reading, path: Path | N
         raise
     table = from_body(body, header, layout, file.name)
     notes = [] if encoding.startswith("utf-8") else [f"The text was read as {encoding}."]
+    notes += _swallowed_rows(table.frame, sample.separator, width)
     notes += ["The numbers were read with a decimal comma."] if mark == "," else []
     return table.noting(*notes, separator=sample.separator, decimal=mark, encoding=encoding)
 
@@ -104,6 +106,21 @@ def _fit_header(sample: Sample, layout: Layout, name: str) -> tuple[list[str] | 
     if shorter := [line for line, row in rows.items() if 1 < len(row) < needed]:
         notes.append(f"Some lines have too few cells, first line {shorter[0]}; their last cells are missing.")
     return header, width, notes
+
+
+def _swallowed_rows(frame: pd.DataFrame, separator: str, width: int) -> list[str]:
+    """Two stray quotes make one cell of the lines between them, with the separators of whole rows."""
+    for name in frame.columns[~is_number(frame)][:20]:
+        column = frame[name].astype("str")
+        for cell in column[column.str.contains("\n", regex=False)].head(1000):
+            whole_rows = cell.count(separator) == cell.count("\n") * (width - 1)
+            if whole_rows and (
+                separator == "\t" or re.search(rf"{re.escape(separator)}-?[\d.]+$", cell, re.M)
+            ):
+                return [
+                    f'A cell in "{name}" seems to hold other rows, through a stray quote: {listed([cell])}.'
+                ]
+    return []
 
 
 def _too_long(name: str, line: int, found: int, expected: int) -> InputError:
@@ -157,9 +174,14 @@ def _parse(
         else:
             seen = [*_MISSING.intersection(chain(*sample.rows)), "", "NA", "NaN", "nan"]
             missing = dict.fromkeys(columns, seen) | {place: [""] for place in text_columns}
-            body = read(dtype=dict.fromkeys(text_columns, "str") or None, na_values=missing)
+            # pandas is faster without a dtype, and plain words need none.
+            last = sample.rows[-1] + [""] * len(columns)
+            forced = [place for place in text_columns if not _PLAIN_WORD.match(last[place])]
+            body = read(dtype=dict.fromkeys(forced, "str") or None, na_values=missing)
     again = ~is_number(body)
-    again[text_columns] = [wide and body[place].hasnans for place in text_columns]
+    again[text_columns] = [
+        body[place].dtype != "str" or (wide and body[place].hasnans) for place in text_columns
+    ]
     if late := np.flatnonzero(again).tolist():
         text = read(dtype="str", na_values=[""], usecols=late)
         body = pd.concat([body.drop(columns=late), text], axis=1)[body.columns]

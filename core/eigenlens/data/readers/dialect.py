@@ -16,7 +16,7 @@ _FEWEST_LINES = 10
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # on a tie, the one that is least likely inside a cell
 _ONE_COLUMN = "\x1f"
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\d{1,3}([.,]\d{3})+([.,]\d+)?|[.,]\d+)([eE][-+]?\d+)?")
-_UNSPLIT = re.compile(r"[\t;|]|,(?! )")
+_UNSPLIT = re.compile(r"[\t;|]|,(?![ \d])|(?<!\d),\d")  # a comma may end a phrase or lie in a number
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 
 csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document

@@ -128,6 +128,15 @@ def _heads(rows: list[list[str]], cells: Cells, numeric: Array, top: int) -> boo
     names, data = values[0], values[1:]
     if len(names) < 2 or np.isnan(names).any():
         return False
+    fractions = (names == names.round()).all() and (data > np.floor(data)).mean() > 0.8
+    if (
+        fractions
+        and len(names) > 2
+        and cells.word[top, 0]
+        and (names > 0).all()
+        and len(set(names)) == len(names)
+    ):
+        return True  # numbered samples over measurements
     with np.errstate(invalid="ignore"):
         steps, data_steps = np.diff(names), np.diff(data)
     if not ((steps > 0).all() or (steps < 0).all()):
@@ -135,7 +144,6 @@ def _heads(rows: list[list[str]], cells: Cells, numeric: Array, top: int) -> boo
     years = (values == values.round()) & (values >= 1800) & (values <= 2100)
     if years[0].all() and years[1:].mean() < 0.5:
         return True
-    fractions = (names == names.round()).all() and (data == data.round()).mean() < 0.5
     if (steps == 1).all() and (fractions or names[0] == 0) and len(names) > 2 and (data_steps != 1).any():
         return True
     return len(names) >= 8 and (np.sign(data_steps) == np.sign(steps)).all(1).mean() < 0.1

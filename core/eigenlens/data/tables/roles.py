@@ -1,6 +1,8 @@
 """Gives each column of a Table its role: id, feature, label, text, or set aside."""
 
+import os
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -87,18 +89,24 @@ def _values(numbers: pd.DataFrame) -> tuple[Array, Array, list[str]]:
     """A copy as floats in which infinity is missing, and the number of missing cells in each column."""
     values = np.empty(numbers.shape, np.float32 if _all_float32(numbers.dtypes) else np.float64)
     step = max(4096, 400_000 // max(numbers.shape[1], 1))  # pandas stores columns; turn them in the cache
-    for start in range(0, len(values), step):
-        part = numbers if step >= len(values) else numbers.iloc[start : start + step]
-        values[start : start + step] = part.to_numpy(values.dtype, na_value=np.nan)
-    finite = np.isfinite(values)
-    if finite.all():
+
+    def fill(start: int, part: pd.DataFrame) -> bool:
+        rows = values[start : start + step]
+        rows[:] = part.to_numpy(values.dtype, na_value=np.nan)
+        return bool(np.isfinite(rows).all())
+
+    starts = range(0, len(values), step)
+    parts = [numbers.iloc[start : start + step] for start in starts] if len(starts) > 1 else [numbers]
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        finite = list(pool.map(fill, starts, parts))
+    if all(finite):
         return values, np.zeros(values.shape[1], int), []
     infinite, notes = np.isinf(values), []
     if count := np.count_nonzero(infinite):
         values[infinite] = np.nan
         where = listed(numbers.columns[infinite.any(0)])
         notes.append(f"Infinite values were read as missing: {counted(int(count), 'cell')} in {where}.")
-    return values, len(values) - finite.sum(0), notes
+    return values, np.isnan(values).sum(0), notes
 
 
 def _reasons_for_numbers(
