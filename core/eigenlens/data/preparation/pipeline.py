@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.limits import check_shape
 from eigenlens.data.preparation import matrices
 from eigenlens.data.preparation.categories import Categories, learn_categories
 from eigenlens.data.preparation.choices import Preparation
@@ -132,6 +133,9 @@ def _learn_categories(draft: Draft, dataset: Dataset, names: tuple[str, ...]) ->
             draft.notes.append(f'Set aside "{name}", which has the same label in every row.')
             continue
         found.append(categories)
+        if isinstance(draft.values, np.ndarray):
+            width = len(draft.names) + sum(len(each.levels) for each in found)
+            check_shape(len(column), width, f'With a column for each label of "{name}", the data')
         draft.notes.append(f'Added "{name}" as {len(categories.levels):,} weighted indicator columns.')
         if gaps := int(column.isna().sum()):
             draft.notes.append(

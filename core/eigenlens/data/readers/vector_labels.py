@@ -12,7 +12,7 @@ from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File
 from eigenlens.data.tables.columns import label_columns
 from eigenlens.data.tables.numbers import with_numbers
-from eigenlens.data.tables.table import Table, column_names, counted, made_unique
+from eigenlens.data.tables.table import Table, as_text, column_names, counted, made_unique
 from eigenlens.errors import InputError
 
 _UNNAMED = "label"
@@ -28,22 +28,22 @@ def with_label_file(data: Dataset, file: File, reading: Reading) -> Dataset:
         lines.pop(0)
     if len(lines) not in (rows, rows + 1):
         lines = [line for line in lines if line.strip()]
-    cells = list(csv.reader(lines)) if file.suffix == ".csv" else [line.split("\t") for line in lines]
-    frame = pd.DataFrame(cells, dtype=str).fillna("")
+    frame = _cells(lines)
     if len(frame) == rows + 1:
         frame = frame.iloc[1:].set_axis(column_names(frame.iloc[0])[0], axis=1).reset_index(drop=True)
     elif len(frame) == rows:
         frame.columns = made_unique([_UNNAMED] * frame.shape[1])[0]
     elif len(frame) == width:
-        names = pd.Index(made_unique(frame[0].tolist())[0], dtype=str)
+        names = pd.Index(made_unique(frame.iloc[:, 0].tolist())[0], dtype=str)
         return replace(data, feature_names=names, notes=(*data.notes, f"{file.name} names the features."))
     else:
         raise InputError(
             f"{file.name} has {counted(len(frame), 'line')} for {counted(rows, 'vector')}. "
             "Give one line for each vector, in the same order."
         )
-    data = with_labels(data, with_numbers(Table(frame, file.name), reading).frame)
-    return replace(data, notes=(*data.notes, f"The labels in {file.name} were matched by position."))
+    table = with_numbers(Table(frame, file.name), reading)
+    notes = (*data.notes, f"The labels in {file.name} were matched by position.", *table.notes)
+    return with_labels(replace(data, notes=notes), table.frame)
 
 
 def with_labels(data: Dataset, frame: pd.DataFrame) -> Dataset:
@@ -53,7 +53,7 @@ def with_labels(data: Dataset, frame: pd.DataFrame) -> Dataset:
     ]
     if names and data.id_name is None:
         id_name = "word" if names[0] == _UNNAMED or names[0].lower() in ("word", "words") else names[0]
-        ids = pd.Index(made_unique([name.strip() or "(blank)" for name in frame[names[0]]])[0], dtype=str)
+        ids = pd.Index(made_unique([as_text(name) or "(blank)" for name in frame[names[0]]])[0], dtype=str)
         metric = "cosine" if id_name == "word" else data.metric
         data = replace(data, row_ids=ids, id_name=id_name, metric=metric)
         frame = frame.drop(columns=names[0])
@@ -61,3 +61,18 @@ def with_labels(data: Dataset, frame: pd.DataFrame) -> Dataset:
     annotations = pd.concat([data.annotations.reset_index(drop=True), labels], axis=1).set_axis(data.row_ids)
     annotations.columns = made_unique(annotations.columns.tolist())[0]
     return replace(data, annotations=annotations, notes=(*data.notes, *notes))
+
+
+def _cells(lines: list[str]) -> pd.DataFrame:
+    """A row for each line, whatever it holds: in a vocabulary, a comma or a quote is a word."""
+    marks = (mark for mark in ";," if all(re.search(f"{mark}(?! )", line) for line in lines))
+    separator = "\t" if "\t" in lines[0] else next(marks, "\t")
+
+    def split(line: str) -> list[str]:
+        try:
+            return next(csv.reader([line], delimiter=separator, strict=True))
+        except csv.Error:
+            return line.split(separator)
+
+    frame = pd.DataFrame(map(split, lines), dtype=str).fillna("")
+    return frame.loc[:, (frame != "").any()]

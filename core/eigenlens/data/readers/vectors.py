@@ -1,6 +1,5 @@
 """Matrices with no header of column names: arrays, word vectors, the Projector's TSVs, list columns."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +12,16 @@ from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.limits import check_shape
 from eigenlens.data.readers.arrays import Stored, read_matrix_market, read_npy, read_npz
-from eigenlens.data.readers.dialect import read_text
+from eigenlens.data.readers.dialect import read_text, sniff
 from eigenlens.data.readers.folders import describes_data, skipped_note
 from eigenlens.data.readers.images import as_images
+from eigenlens.data.readers.tables import read_table
 from eigenlens.data.readers.vector_labels import with_label_file, with_labels
 from eigenlens.data.readers.word_vectors import holds_word_vectors, read_word_vectors
 from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File, refusing
+from eigenlens.data.tables.cells import scan_rows
+from eigenlens.data.tables.numbers import with_numbers
 from eigenlens.data.tables.table import listed, positions
 from eigenlens.errors import InputError
 
@@ -29,7 +31,6 @@ SUFFIXES = frozenset({*_ARRAY_READERS, *_WORD_SUFFIXES})
 
 _LABEL_SUFFIXES = (".tsv", ".txt", ".csv")
 _MOST_FILES = 5  # a matrix, names for its rows and columns, and what is said about them
-_NUMBERS_ONLY = re.compile(r"[-+.,\deE\s]+")
 
 
 def claims(files: list[File]) -> bool:
@@ -108,15 +109,14 @@ def _matrix_files(files: list[File]) -> list[File]:
 
 
 def _holds_only_numbers(file: File) -> bool:
-    text = read_text(file, None, whole=False)[0]
-    return "\t" in text.strip() and bool(_NUMBERS_ONLY.fullmatch(text))
+    text, _, whole = read_text(file, None, whole=False)
+    cells = scan_rows(sniff(text, complete=whole).rows[:20])
+    return bool(cells.number.any(axis=0).sum() > 1 and not cells.word.any())
 
 
 def _read_tsv(file: File, reading: Reading) -> Stored:
-    lines = [line for line in read_text(file, reading.encoding, whole=True)[0].splitlines() if line.strip()]
-    check_shape(len(lines), len(lines[0].split()), file.name)
-    rows = (line.strip().replace(",", ".") for line in lines)
-    return Stored(np.loadtxt(rows, np.float32, delimiter="\t", ndmin=2))
+    table = with_numbers(read_table(file, replace(reading, header=False)), reading)
+    return Stored(table.frame.to_numpy(np.float32, na_value=np.nan), notes=table.notes)
 
 
 def _to_dataset(stored: Stored, name: str) -> Dataset:
