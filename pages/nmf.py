@@ -44,9 +44,11 @@ def _compression(result: Result) -> None:
     limit = -(-rows * columns // (rows + columns))
     if share >= 1:
         st.warning(
-            f"Rank {result.rank} no longer compresses: the factors hold {share:.0%} as many numbers as the data."
+            f"Rank {result.rank} no longer compresses: "
+            f"the factors hold {share:.0%} as many numbers as the data."
         )
     else:
         st.caption(
-            f"The factors hold {share:.1%} as many numbers as the data. From rank {limit:,} they no longer compress."
+            f"The factors hold {share:.1%} as many numbers as the data. "
+            f"From rank {limit:,} they no longer compress."
         )

@@ -17,15 +17,23 @@ TABLES = {
     "Loadings": {
         "loadings": "**Loadings** are the eigenvectors times the square root of their eigenvalue. "
         "On standardised data each is the correlation of a column with a component.",
-        "eigenvectors": "**Eigenvectors** have length 1. A row's score is its centred values times these weights.",
+        "eigenvectors": (
+            "**Eigenvectors** have length 1. A row's score is its centred values times these weights."
+        ),
     },
     "Contributions": {
-        "contributions": "**Columns' contributions**: the percentage of each component that a column supplies.",
-        "row_contributions": "**Rows' contributions**: the percentage of each component's variance due to a row.",
+        "contributions": (
+            "**Columns' contributions**: the percentage of each component that a column supplies."
+        ),
+        "row_contributions": (
+            "**Rows' contributions**: the percentage of each component's variance due to a row."
+        ),
     },
     "cos²": {
         "cos2": "**Columns' cos²**: the share of a column's variance that each component shows.",
-        "row_cos2": "**Rows' cos²**: the share of a row's squared distance from the mean that each component shows.",
+        "row_cos2": (
+            "**Rows' cos²**: the share of a row's squared distance from the mean that each component shows."
+        ),
     },
 }
 
@@ -51,7 +59,8 @@ def page() -> None:
             axes = result.shown_axes(page.fitted.panel.axes) or (0, 1)
             chart("circle", charts.correlation_circle(result, axes[:2]), "max(300px, 100vh - 330px)")
             st.caption(
-                "Each column's correlation with the two components. Only those near the circle are shown well."
+                "Each column's correlation with the two components. "
+                "Only those near the circle are shown well."
             )
     with st.container():
         selection(data)

@@ -29,7 +29,8 @@ def page() -> None:
         elif latest := page.fitted.latest:
             st.subheader(f"KL divergence: {latest.objective:.3f}")
             st.caption(
-                "How far the map's neighbourhoods are from the data's. It compares only runs of one perplexity. "
+                "How far the map's neighbourhoods are from the data's. "
+                "It compares only runs of one perplexity. "
                 "The first 150 steps exaggerate attraction to gather the clusters."
             )
             chart("divergence", charts.history(latest), 300)

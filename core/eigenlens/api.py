@@ -1,5 +1,6 @@
 """The Python interface. Everything runs in this process, and nothing is stored."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
@@ -38,7 +39,7 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
     given = {name: value for name, value in keywords.items() if name not in READING_KEYWORDS | _PREPARING}
     with serial_blas(), _progress_bar(chosen.title, progress) as on_step:
         prepared = prepare(dataset, preparation)
-        shape = Shape(*prepared.values.shape, dataset.metric)
+        shape = Shape.of(dataset, prepared)
         params, seed = chosen.resolve(given, shape), SEED.checked("seed", seed, shape)
         found = chosen.fit(prepared.values, params, seed=seed, on_step=on_step, stage=no_stage)
     return Result.of(found, chosen, params, seed, dataset, prepared)
@@ -64,15 +65,14 @@ def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFr
 
 @contextmanager
 def _progress_bar(title: str, shown: bool | None) -> Iterator[OnStep]:
+    if not (sys.stderr.isatty() if shown is None else shown):
+        yield lambda step: None
+        return
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-    hidden = None if shown is None else not shown
-    with tqdm(
-        desc=title, total=1.0, delay=1, leave=False, disable=hidden, bar_format=layout, miniters=0
-    ) as bar:
+    with tqdm(desc=title, total=1.0, delay=1, leave=False, bar_format=layout, miniters=0) as bar:
 
         def on_step(step: Step) -> None:
-            if not bar.disable:
-                bar.set_postfix_str(step.text, refresh=False)
-                bar.update(max((step.share or 0) - bar.n, 0))
+            bar.set_postfix_str(step.text, refresh=False)
+            bar.update(max((step.share or 0) - bar.n, 0))
 
         yield on_step

@@ -1,6 +1,7 @@
 """The `eigenlens` command. Heavy imports wait inside the commands, so that --help is quick."""
 
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -219,8 +220,6 @@ def inspect(files: Sequence[Path], **options: Any) -> None:
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def serve(files: Sequence[Path], host: str | None, port: int | None, no_browser: bool) -> None:
     """Start the dashboard, with FILE open if one is given."""
-    from streamlit.web.cli import main as streamlit
-
     if files:
         from eigenlens.workspace.opening import START_VIEW, store_files
 
@@ -228,10 +227,8 @@ def serve(files: Sequence[Path], host: str | None, port: int | None, no_browser:
     package = Path(__file__).parent
     app = package / "_app" / "app.py" if (package / "_app").is_dir() else package.parents[1] / "app.py"
     options = {"server.address": host, "server.port": port, "server.headless": no_browser or None}
-    sys.argv = [
-        "streamlit",
-        "run",
-        str(app),
-        *(f"--{name}={value}" for name, value in options.items() if value),
-    ]
-    streamlit(sys.argv[1:], prog_name="streamlit")
+    flags = [f"--{name}={value}" for name, value in options.items() if value]
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(app), *flags]
+    if os.name == "posix":
+        os.execv(sys.executable, command)
+    sys.exit(subprocess.call(command))

@@ -7,6 +7,7 @@ import streamlit as st
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.summary import STATISTICS, Summary
+from eigenlens.figures.style import short
 from eigenlens.workspace.view import Role
 from pages.parts.reading import reread
 from pages.parts.session import current
@@ -21,6 +22,8 @@ def column_table(dataset: Dataset, summary: Summary) -> None:
     table = pd.concat([missing, table])[[*STATISTICS, "histogram"]]
     table["histogram"] = table["histogram"].where(table["histogram"].notna(), None)
     table.insert(0, "role", [view.role(dataset, name) for name in table.index])
+    huge = [name for name in STATISTICS if table[name].abs().max() >= 1e12]  # past what the grid shows well
+    table[huge] = table[huge].map(short, na_action="ignore")
     key = f"roles {view.data.key} {view.roles}"
 
     def edited() -> None:
@@ -37,14 +40,15 @@ def column_table(dataset: Dataset, summary: Summary) -> None:
         row_height=33,
         placeholder="",
         column_config={
-            **{name: number(format="%.5g") for name in STATISTICS},
-            "role": st.column_config.SelectboxColumn("role ✎", options=get_args(Role), required=True),
+            **{name: number(format="%.5g") for name in STATISTICS if name not in huge},
+            "role": st.column_config.SelectboxColumn("role", options=get_args(Role), required=True),
             "missing": number(format="percent"),
             "histogram": st.column_config.BarChartColumn(y_min=0, color="blue"),
         },
     )
     st.caption(
-        "Click a role to change it. Features are analysed; labels colour the points. A text column made a feature becomes weighted indicators."
+        "Click a role to change it. Features are analysed; labels colour the points. "
+        "A text column made a feature becomes weighted indicators."
     )
 
 

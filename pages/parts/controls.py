@@ -33,6 +33,11 @@ def bound(
 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
+    # The value is the default too: a browser that mounts the widget afresh starts from that.
+    if widget is st.selectbox:
+        options["index"] = args[0].index(value)
+    else:
+        options["default" if widget in (st.segmented_control, st.multiselect) else "value"] = value
     widget(label, *args, key=key, on_change=changed, **options)
     return value
 

@@ -1,4 +1,6 @@
-"""What every request passes through: a cookie that tells visitors apart, and headers that confine the page."""
+"""What every request passes through: a cookie that tells visitors apart, and headers that confine the
+page.
+"""
 
 import secrets
 
@@ -8,7 +10,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 VISITOR_COOKIE = "eigenlens_visitor"
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'",
+    "Content-Security-Policy": (
+        "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; frame-ancestors 'self'"
+    ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }

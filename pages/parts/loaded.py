@@ -30,7 +30,7 @@ class Loaded:
 
     @property
     def shape(self) -> Shape:
-        return Shape(*self.prepared.values.shape, self.dataset.metric)
+        return Shape.of(self.dataset, self.prepared)
 
     @cached_property
     def label(self) -> str | None:

@@ -25,7 +25,8 @@ def welcome() -> None:
         st.space("small")
         st.title("See the hidden structure in your data")
         st.markdown(
-            "Drop in a file and get PCA, NMF and t-SNE side by side, with a measure of how far to trust each picture."
+            "Drop in a file and get PCA, NMF and t-SNE side by side, "
+            "with a measure of how far to trust each picture."
         )
         invitation()
 

@@ -20,7 +20,7 @@ from pages.parts.session import Slot
 from pages.parts.text import complain
 
 QUICK_SECONDS, AHEAD_SECONDS = 0.15, 30
-PAGE_HEIGHT = "max(340px, 100vh - 265px)"
+PAGE_HEIGHT = "max(340px, 100vh - 275px)"
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
 
         def points(_: object) -> bytes | None:
             found = workspace().result(job)
-            return found and scene.points(found, axes).tobytes()
+            return scene.points(found, axes).tobytes() if found else None
 
         content = {
             "caption": scene.caption(result, axes),

@@ -39,7 +39,10 @@ def preparation_options(dataset: Dataset) -> None:
         choice(
             "Scale of the columns",
             {"auto": automatic, "standard": "Standardise", "none": "As they are"},
-            help="Standardising divides each column by its standard deviation, so that its units do not matter.",
+            help=(
+                "Standardising divides each column by its standard deviation, "
+                "so that its units do not matter."
+            ),
             **_field("scale"),
         )
         fills = {

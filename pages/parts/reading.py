@@ -29,7 +29,10 @@ ENCODINGS = (
 
 
 def reread(view: View, **changes: Any) -> None:
-    """Try the same upload with other choices. Rows and columns may change, so what names them starts afresh."""
+    """Try the same upload with other choices.
+
+    Rows and columns may change, so what names them starts afresh.
+    """
     source = replace(view.source, reading=replace(view.source.reading, **changes))
     fresh = View(source, panels=view.unzoomed().panels)
     current().candidate = replace(view, source=source) if set(changes) == {"id_column"} else fresh

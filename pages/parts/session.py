@@ -1,5 +1,6 @@
 """One browser tab: its view, and the tasks that its page is waiting for."""
 
+import os
 import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from eigenlens.workspace.opening import START_VIEW
 from eigenlens.workspace.tasks import Task
 from eigenlens.workspace.view import Panel, View
 from pages.parts.bridge import mount
@@ -68,11 +70,7 @@ class Session:
         self.current, self.candidate = self.earlier.pop(), None
 
     def panel(self, slot: Slot) -> Panel:
-        return (
-            self.view.panels[slot]
-            if isinstance(slot, int)
-            else self.view.pages.get(slot) or Panel.for_page(slot)
-        )
+        return self.view.panels[slot] if isinstance(slot, int) else self.view.pages.get(slot) or Panel(slot)
 
     def set_panel(self, slot: Slot, **changes: Any) -> None:
         panel = replace(self.panel(slot), **changes)
@@ -97,18 +95,17 @@ class Session:
                 self.wishes.awaited.append(task)
         return value
 
-    def begin(self) -> None:
-        """Follow the address, if it names another view than ours."""
-        self.wishes = Wishes()
-        token = st.query_params.get("v")
-        if token and token != self.token:
-            if view := workspace().open_view(token):
-                self.current, self._saved, self.token, self.candidate = view, view, token, None
-            else:
+    def open_address(self) -> None:
+        """Only a new session reads the address. Later it may lag behind the view, which is what counts."""
+        if token := st.query_params.get("v"):
+            self.current = self._saved = workspace().open_view(token)
+            self.token = token
+            if self.current is None:
                 self.message = (
                     "This address names no view here: it was cut short or changed, or its data were deleted."
                 )
-                del st.query_params["v"]
+        elif start := os.environ.get(START_VIEW):
+            self.candidate = workspace().open_view(start)
 
     def finish(self) -> None:
         """Put the view in the address, and watch for what is still being computed."""
@@ -118,7 +115,7 @@ class Session:
             if self.current != self._saved:
                 self.token, self._saved = workspace().save_view(self.current), self.current
             if st.query_params.get("v") != self.token:
-                st.query_params["v"] = self.token
+                st.query_params["v"] = str(self.token)
         runner, wishes, viewer = workspace().runner, self.wishes, self.id
         runner.want(viewer, wishes.needed, kept=wishes.kept, ahead=wishes.ahead)
 
@@ -134,4 +131,5 @@ class Session:
 def current() -> Session:
     if "session" not in st.session_state:
         st.session_state.session = Session()
+        st.session_state.session.open_address()
     return st.session_state.session

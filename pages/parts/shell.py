@@ -1,17 +1,14 @@
 """What every run does around its page."""
 
 import logging
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
 
-from eigenlens.workspace.opening import START_VIEW
 from pages import compare, data, nmf, pca, sne
 from pages.parts.opening import try_candidate, welcome
-from pages.parts.server import workspace
-from pages.parts.session import Halt, current
+from pages.parts.session import Halt, Wishes, current
 from pages.parts.text import complain
 
 LOGO = Path(__file__).parent / "web" / "logo.svg"
@@ -30,14 +27,7 @@ def main() -> None:
     }
     page = st.navigation(list(pages.values()), position="top")
     session = current()
-    session.begin()
-    if (
-        (start := os.environ.get(START_VIEW))
-        and not st.session_state.get("begun")
-        and session.current is None
-    ):
-        session.candidate = workspace().open_view(start)
-    st.session_state.begun = True
+    session.wishes = Wishes()
     alerts, body = st.empty(), st.container()
     try:
         if session.message or session.candidate:
@@ -62,5 +52,6 @@ def _show(page: Callable[[], None]) -> None:
     except Exception:
         logging.getLogger("eigenlens").exception("A page failed.")
         st.error(
-            "This page met an unexpected error. Your data and settings are safe; the server's log has the details."
+            "This page met an unexpected error. Your data and settings are safe; "
+            "the server's log has the details."
         )

@@ -72,7 +72,7 @@ def legend(data: Loaded) -> None:
 
     def ids(_: object) -> bytes | None:
         prepared = workspace().get(preparing)
-        return prepared and json.dumps(prepared.row_ids.tolist()).encode()
+        return json.dumps(prepared.row_ids.tolist()).encode() if prepared else None
 
     def cards(query: Mapping[str, str]) -> bytes | None:
         dataset, prepared, row = workspace().get(source), workspace().get(preparing), query.get("row", "")
@@ -83,7 +83,7 @@ def legend(data: Loaded) -> None:
     mount(
         "legend",
         "legend",
-        lambda news: "selection" in news and data.select(unpack(news["selection"], count)),
+        lambda news: data.select(unpack(news.get("selection", ""), count)),
         rows={
             "count": count,
             "ids": publish(ids, preparing.key, "ids"),

@@ -122,7 +122,9 @@ def weights(result: Result, colours: Colouring) -> Figure:
 def row_beside_model(
     names: pd.Index, prepared: Array, rebuilt: Array, own_units: tuple[Array, Array]
 ) -> Figure:
-    """One row and its reconstruction as paired bars, on the prepared scale so that all columns can be seen."""
+    """One row and its reconstruction as paired bars, on the prepared scale so that all columns can be
+    seen.
+    """
     shown = np.sort(np.argsort(-np.maximum(np.abs(prepared), np.abs(rebuilt)), kind="stable")[:24])
     bars = [
         {

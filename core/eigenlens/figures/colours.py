@@ -53,7 +53,8 @@ def colouring(column: pd.Series | None, rows: Array) -> Colouring:
 def _groups(column: pd.Series) -> tuple[Array, list[Group]]:
     """In natural order. Past ten the colours repeat with other shapes; past forty the rarest are pooled."""
     codes, names = pd.factorize(column)
-    kept = np.argsort(-np.bincount(codes[codes >= 0], minlength=len(names)), kind="stable")[:MOST_GROUPS]
+    sizes = np.bincount(codes[codes >= 0], minlength=len(names))
+    kept = np.argsort(-sizes, kind="stable")[:MOST_GROUPS].tolist()
     numeric = pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column)
     texts = {code: str(int(names[code]) if numeric else names[code]) for code in kept}
     kept = sorted(kept, key=lambda code: names[code] if numeric else _natural(texts[code]))

@@ -70,7 +70,8 @@ def bars(names: pd.Index, values: Array, count: int = 8) -> str:
     largest = np.abs(values).max() or 1
     return "".join(
         f'<div class="el-bar" title="{escape(names[index])}"><span>{escape(names[index])}</span>'
-        f'<i class="{"down" if values[index] < 0 else "up"}" style="width: {100 * abs(values[index]) / largest:.0f}%"></i>'
+        f'<i class="{"down" if values[index] < 0 else "up"}" '
+        f'style="width: {100 * abs(values[index]) / largest:.0f}%"></i>'
         f"<b>{short(float(f'{values[index]:.2g}'))}</b></div>"
         for index in strongest[np.argsort(-values[strongest], kind="stable")]
         if abs(values[index]) > 1e-6 * largest

@@ -65,8 +65,13 @@ def caption(result: Result, axes: Sequence[int] | None) -> str:
 
 
 def arrows(names: Sequence[str], tips: Array) -> Figure:
-    """Arrows from the origin to the longest few of `tips` (features x 2)."""
-    longest = np.argsort(-np.hypot(*tips.T), kind="stable")[:MOST_ARROWS]
+    """Arrows from the origin to the longest few of `tips` (features x 2) whose names would not collide."""
+    longest: list[int] = []
+    lengths = np.hypot(*tips.T)
+    for index in np.argsort(-lengths, kind="stable")[:500]:
+        gaps = np.abs(tips[longest] - tips[index]) / lengths.max()
+        if len(longest) < MOST_ARROWS and not (gaps < (0.35, 0.07)).all(axis=1).any():
+            longest.append(index)
     at_origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.3, "text": ""}
     labels = {
         "type": "scatter",
@@ -113,7 +118,7 @@ def ellipses(picture: Array, colours: Colouring) -> Figure:
                     group.colour,
                     1.5,
                     fill="toself",
-                    fillcolor=group.colour + "14",
+                    fillcolor=group.colour + ("14" if len(colours.groups) <= 7 else "00"),
                 )
             )
     return {"data": traces}
@@ -127,7 +132,9 @@ def spokes(picture: Array, row: int, others: Array) -> Figure:
         "mode": "markers",
         "marker": {"symbol": "circle-open", "size": 11, "color": MUTED, "line": {"width": 1.5}},
     }
-    return {"data": [line(*ends.reshape(-1, 2).T, MUTED, 1), line(*picture[others].T) | rings]}
+    return {
+        "data": [line(ends[..., 0].ravel(), ends[..., 1].ravel(), MUTED, 1), line(*picture[others].T) | rings]
+    }
 
 
 def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring, selected: Array) -> Figure:
@@ -139,7 +146,7 @@ def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring,
     size = float(np.clip(60 / count**0.4, 1.5, 6))
 
     def trace(rows: Array, marker: dict[str, Any]) -> dict[str, Any]:
-        x, y, z = (numbers(result.scores[rows, index]) for index in axes)
+        x, z, y = (numbers(result.scores[rows, index]) for index in axes)
         text = [plain(name, 60) for name in result.row_ids[rows]]
         return {
             "type": "scatter3d",
@@ -158,5 +165,15 @@ def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring,
         if group.count or not colours.title
     ]
     traces.append(trace(shown & ~bright, {"size": size, "color": UNKNOWN, "opacity": 0.25}))
-    scene = {f"{name}axis": axis(axis_title(result, index)) for name, index in zip("xyz", axes, strict=True)}
-    return {"data": traces, "layout": {"scene": scene | {"aspectmode": "data"}, "showlegend": False}}
+    scene = {f"{name}axis": axis(axis_title(result, index)) for name, index in zip("xzy", axes, strict=True)}
+    return {
+        "data": traces,
+        "layout": {
+            "scene": scene
+            | {
+                "aspectmode": "data",
+                "camera": {"eye": {"x": 0.9, "y": -2.0, "z": 0.7}, "center": {"z": -0.15}},
+            },
+            "showlegend": False,
+        },
+    }

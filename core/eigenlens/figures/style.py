@@ -10,18 +10,19 @@ from eigenlens.arrays import Array
 
 Figure: TypeAlias = dict[str, Any]
 
-# The ten-colour scheme of Petroff 2021, chosen to stay distinct under the common colour-vision deficiencies.
+# Any two stay at least 17 apart in CIELAB under simulated protanopia and deuteranopia. Grey means "not
+# selected".
 PALETTE = (
     "#3f90da",
     "#ffa90e",
     "#bd1f01",
-    "#832db6",
+    "#44aa99",
+    "#6f4cff",
+    "#aa4499",
     "#92dadd",
     "#a96b59",
     "#e76300",
     "#b9ac70",
-    "#717581",
-    "#94a4a2",
 )
 ACCENT, NEGATIVE, MUTED = "#3f90da", "#d1462f", "#8b93a1"
 DIVERGING = [[0, NEGATIVE], [0.5, "rgba(139,147,161,0.08)"], [1, ACCENT]]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.limits import check
@@ -16,7 +15,7 @@ from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, rank_setting, setting
 from eigenlens.numerics.nmf import MOST_STEPS, Loss, best_weights, factorise
-from eigenlens.numerics.rows import dense
+from eigenlens.numerics.rows import cells, dense
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,15 @@ def transform(result: Result, X: Matrix) -> Array:
     X = _shifted(X, result.offset)
     if result.params.loss == "kl" and _lowest(X) < 0:
         raise InputError(
-            "Some new values lie below zero and below every fitted value, which the Poisson loss cannot score. "
+            "Some new values lie below zero and below every fitted value, "
+            "which the Poisson loss cannot score. "
             "Fit with loss='frobenius', or with these rows included."
         )
     return best_weights(X, result.basis, result.params.loss)
 
 
 def _lowest(X: Matrix) -> float:
-    return float((X.data if isinstance(X, csr_array) else X).min(initial=0))
+    return float(cells(X).min(initial=0))
 
 
 def _shifted(X: Matrix, offset: Array | None) -> Matrix:

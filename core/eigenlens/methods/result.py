@@ -90,7 +90,9 @@ class Result(Fit):
         return pd.DataFrame(values, self.feature_names.rename("feature"), self.axis_names)
 
     def reconstruct(self, rows: Sequence[int] | slice = slice(None)) -> Array:
-        """The fitted rows, or those at these positions, as the model gives them back, in the data's own units."""
+        """The fitted rows, or those at these positions, as the model gives them back, in the data's own
+        units.
+        """
         positions = np.arange(len(self.scores))[rows]
         check("cells", len(positions) * len(self.feature_names), "The reconstruction")
         return self.prepared.recipe.invert(self.model_rows(positions), positions)

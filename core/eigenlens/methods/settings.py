@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
 
 
@@ -16,6 +18,10 @@ class Shape:
     rows: int
     columns: int
     metric: str = "euclidean"
+
+    @staticmethod
+    def of(dataset: Dataset, prepared: Prepared) -> "Shape":
+        return Shape(len(prepared.row_ids), len(prepared.feature_names), dataset.metric)
 
 
 Bound = float | Callable[[Shape], float]
@@ -34,6 +40,8 @@ class Setting:
     high: Bound = math.inf
     stops: Callable[[Shape], range] | None = None
     """The slider's positions, which may end short of `high`."""
+    opening: Callable[[Shape], int] | None = None
+    """Where the slider starts, if not at the default."""
     why_high: str = ""
     """Why a value above `high` cannot work, with {value}, {rows} and {columns} filled in."""
 
@@ -84,6 +92,8 @@ def rank_setting(help: str, *, default: int = 2, most: int = 1000) -> Any:
             default=lambda shape: min(default, shape.rows, shape.columns),
             high=lambda shape: min(shape.rows, shape.columns, most),
             stops=lambda shape: range(1, min(shape.rows, shape.columns, 50) + 1),
+            # At rank 2, NMF of a table spends one part on the average row, and its picture is a line.
+            opening=lambda shape: min(5, min(shape.rows, shape.columns) // 2 + 1),
             why_high="Rank {value} is more than {rows} rows x {columns} columns allow",
         )
     )

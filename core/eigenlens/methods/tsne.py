@@ -29,11 +29,14 @@ PERPLEXITY = Setting(
     kind=float,
     high=lambda shape: min(shape.rows - 2, 500, 10**8 // shape.rows),
     stops=_perplexities,
-    why_high="Perplexity {value} does not suit {rows} rows: it must stay well below their number, and at most 500",
+    why_high=(
+        "Perplexity {value} does not suit {rows} rows: it must stay well below their number, and at most 500"
+    ),
 )
 METRIC = Setting(
     "Metric",
-    "Euclidean compares rows by distance. Cosine compares their directions, which suits text and word vectors.",
+    "Euclidean compares rows by distance. Cosine compares their directions, "
+    "which suits text and word vectors.",
     default=lambda shape: shape.metric,
     kind=str,
     choices={"euclidean": "Euclidean", "cosine": "cosine"},

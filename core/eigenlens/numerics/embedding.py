@@ -22,7 +22,7 @@ EASING_STEPS = 50  # letting go of the exaggeration gradually ends lower than dr
 
 
 class Objective:
-    """The forces on a map, and its divergence from P."""
+    """The forces on a map. The gradient of its divergence from P is 4 (pull - (far + near) / normaliser)."""
 
     def __init__(self, P: csr_array) -> None:
         self.n = P.shape[0]
@@ -45,10 +45,6 @@ class Objective:
         results = run_all(pushes + pulls + costs)
         self.normaliser = max(sum(results[: len(pushes)]), 1e-12)
         return sum(results[len(pushes + pulls) :]) + np.log(self.normaliser) - self.entropy
-
-    def gradient(self, Y: Array) -> Array:
-        self.evaluate(Y)
-        return 4 * (self.pull - (self.far + self.near) / self.normaliser)
 
 
 def embed(

@@ -4,20 +4,16 @@ from functools import partial
 from operator import matmul
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.numerics.parallel import blocks, run_all
 from eigenlens.numerics.svd import signs
 
 
-def stored_cells(X: Matrix) -> int:
-    return X.nnz if isinstance(X, csr_array) else X.size
-
-
 def row_blocks(X: Matrix) -> list[tuple[slice, Matrix]]:
     """X cut into a few lanes, each of which adds one rank x columns product to a step."""
-    lanes = min(4 if issparse(X) else 16, max(1, stored_cells(X) // (50_000 if issparse(X) else 400_000)))
+    lanes = min(4 if issparse(X) else 16, max(1, X.size // (50_000 if issparse(X) else 400_000)))
     lanes += lanes % 2 if lanes > 1 else 0
     return [(rows, X[rows]) for rows in blocks(X.shape[0], -(-X.shape[0] // lanes))]
 
@@ -30,7 +26,9 @@ def svd_start(X: Matrix, rank: int) -> tuple[Array, Array, float]:
     parts = [part for _, part in row_blocks(X)]
     basis = np.random.default_rng(0).standard_normal((X.shape[1], min(rank + 12, *X.shape))).astype(X.dtype)
     for _ in range(5):
-        basis = _orthonormal(sum(run_all([partial(_there_and_back, part, basis) for part in parts])))
+        basis = _orthonormal(
+            np.sum(run_all([partial(_there_and_back, part, basis) for part in parts]), axis=0)
+        )
     scores = np.vstack(run_all([partial(matmul, part, basis) for part in parts]), dtype=np.float64)
     squares, turn = np.linalg.eigh(scores.T @ scores)
     turn = turn[:, ::-1][:, :rank]

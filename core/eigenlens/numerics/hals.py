@@ -7,6 +7,7 @@ updates its weights and adds its share to H's equations while it is still in the
 
 from collections.abc import Iterator
 from functools import partial
+from operator import matmul
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Hals:
     def stake(self, loss: float) -> float:
         """What a gain is measured against. Text leaves most of its loss whatever the factors."""
         return min(loss, self.total - loss)
+
+    def loss_at(self, W: Array, H: Array) -> float:
+        columns = np.ascontiguousarray(H.T, self.H.dtype)
+        products = np.vstack(run_all([partial(matmul, lane.X, columns) for lane in self.lanes]))
+        return max(self.total - 2 * np.vdot(W, products) + np.vdot(W.T @ W, H @ H.T), 0.0)
 
     def __iter__(self) -> Iterator[float]:
         H, ahead = self.H, self.H.copy()

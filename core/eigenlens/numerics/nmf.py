@@ -9,10 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix
-from eigenlens.numerics.factors import stored_cells, svd_start
+from eigenlens.numerics.factors import svd_start
 from eigenlens.numerics.hals import Hals
 from eigenlens.numerics.poisson import Poisson
-from eigenlens.numerics.rows import squared_lengths
+from eigenlens.numerics.rows import cells, squared_lengths
 from eigenlens.numerics.weights import least_squares_weights, poisson_weights
 
 Loss = Literal["frobenius", "kl"]
@@ -45,9 +45,9 @@ def factorise(
     The loss has local minima. Small problems, where that matters most and costs least, try several starts
     and finish the best; only those extra starts use `seed`.
     """
-    work = stored_cells(X) * rank * (8 if isinstance(X, csr_array) else 1)
+    work = X.size * rank * (8 if isinstance(X, csr_array) else 1)
     small = work <= SMALL_WORK
-    scaled, unit = _of_order_one(X, np.float64 if stored_cells(X) <= 200_000 else np.float32)
+    scaled, unit = _of_order_one(X, np.float64 if X.size <= 200_000 else np.float32)
     W, H, captured = svd_start(scaled, rank)
     total = float(squared_lengths(scaled).sum(dtype=np.float64))
     if total - captured < 2e-3 * total and scaled.dtype == np.float32:  # float32 would lose so small a loss
@@ -69,13 +69,15 @@ def factorise(
     W = best_weights(X, H, loss, best.solver.W * lengths * unit)
     weights = np.linalg.norm(W, axis=0)
     order = np.argsort(-weights, kind="stable")
+    last_step, lowest = best.history[-1]
+    best.history.append((last_step + 1, min(best.solver.loss_at(W / unit, H), lowest)))
     history = np.array(best.history) * (1, unit if loss == "kl" else unit**2)
     return Factors(W[:, order], (H * (weights > 0)[:, None])[order], history, converged)
 
 
 def _of_order_one(X: Matrix, dtype: type) -> tuple[Matrix, float]:
     """X as `dtype`, divided by a unit if its size would overflow or underflow the solvers."""
-    largest = float((X.data if isinstance(X, csr_array) else X).max())
+    largest = float(cells(X).max())
     if 1e-2 <= largest <= 1e6:
         return X.astype(dtype, copy=False), 1.0
     return (X / largest).astype(dtype, copy=False), largest

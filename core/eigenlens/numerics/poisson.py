@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from eigenlens.arrays import Array, Matrix
 from eigenlens.numerics.factors import row_blocks
 from eigenlens.numerics.parallel import blocks, kernel, run_all
+from eigenlens.numerics.rows import cells
 
 READ_EVERY = 4
 FLOOR = 1e-12  # a zero could never grow again
@@ -26,7 +27,7 @@ class Poisson:
     window = 2
 
     def __init__(self, X: Matrix, W: Array, H: Array) -> None:
-        self.lanes = [_Lane(part, W[rows]) for rows, part in row_blocks(X)]
+        self.lanes = [_Lane(part, rows, W[rows]) for rows, part in row_blocks(X)]
         self.H = np.maximum(H, FLOOR, dtype=X.dtype, order="C")
         self.total = float(X.sum(dtype=np.float64))
 
@@ -36,6 +37,18 @@ class Poisson:
 
     def stake(self, loss: float) -> float:
         return min(loss, self.total / 2)
+
+    def loss_at(self, W: Array, H: Array) -> float:
+        weights, parts = (np.maximum(each, FLOOR, dtype=self.H.dtype, order="C") for each in (W, H))
+        columns = np.ascontiguousarray(parts.T)
+
+        def surprise(lane: _Lane) -> float:
+            return sum(
+                _surprise(X, _ratios(X, weights[lane.rows][rows], parts, columns)) for rows, X in lane.pieces
+            )
+
+        surprises = run_all([partial(surprise, lane) for lane in self.lanes])
+        return max(sum(surprises) - self.total + float(W.sum(axis=0) @ H.sum(axis=1)), 0.0)
 
     def __iter__(self) -> Iterator[float | None]:
         H = before = self.H
@@ -68,7 +81,8 @@ def _extrapolated(now: Array, before: Array, reach: float) -> Array:
 class _Lane:
     """Some rows of X with their weights."""
 
-    def __init__(self, X: Matrix, W: Array) -> None:
+    def __init__(self, X: Matrix, rows: slice, W: Array) -> None:
+        self.rows = rows
         size = X.shape[0] if isinstance(X, csr_array) else max(32, PIECE_CELLS // X.shape[1])
         self.pieces = [(rows, X[rows]) for rows in blocks(X.shape[0], size)]
         self.weights = self.before = np.maximum(W, FLOOR, dtype=X.dtype, order="C")
@@ -111,5 +125,4 @@ def _stored_ratios(starts: Array, indices: Array, data: Array, W: Array, columns
 
 
 def _surprise(X: Matrix, ratios: Matrix) -> float:
-    values, logs = (X.data, ratios.data) if isinstance(X, csr_array) else (X, ratios)
-    return float(np.vecdot(values, np.log(logs + 1e-30)).sum(dtype=np.float64))
+    return float(np.vecdot(cells(X), np.log(cells(ratios) + 1e-30)).sum(dtype=np.float64))

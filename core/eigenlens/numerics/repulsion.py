@@ -14,6 +14,7 @@ vanishes beyond the cutoff c and is summed over the pairs that lie within it.
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 import scipy.fft
@@ -24,6 +25,7 @@ from eigenlens.numerics.parallel import blocks, kernel
 Task = Callable[[], float]
 
 EXACT_ROWS = 2500
+TINY_SPAN = 0.03
 FINE_SPACING = 0.5
 CUTOFF_CELLS = 3.5  # keeps the forces within about 0.2% of the exact ones
 ONE = np.float32(1)
@@ -51,7 +53,7 @@ def _all_pairs(Y: Array, first: int, last: int, out: Array) -> float:
             push_x += K * K * dx
             push_y += K * K * dy
         out[0, i], out[1, i] = push_x, push_y
-        normaliser += total - 1
+        normaliser += float(total) - 1
     return normaliser
 
 
@@ -59,8 +61,11 @@ def grid_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
     n = Y.shape[1]
     low = Y.min(axis=1)
     extent = Y.max(axis=1) - low
-    span = max(float(extent.max()), 1e-3)
-    wanted = max(min(span / 32, FINE_SPACING / 2), span / n**0.5)  # at most one node a point
+    span = float(extent.max())
+    if span < TINY_SPAN:
+        near[:] = 0
+        return [partial(_huddled, Y, far)]
+    wanted = max(min(span / 32, FINE_SPACING / 4), span / max(n**0.5, 96))  # about one node a point
     spacing = 2 ** (
         math.ceil(4 * math.log2(wanted)) / 4
     )  # few distinct values, so the kernel's spectrum is reused
@@ -73,7 +78,14 @@ def grid_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
     order, sorted_Y, starts = _sort_into_cells(Y, low, cutoff, across, down)
     edges = np.searchsorted(starts, [rows.start for rows in blocks(n, 2500)] + [n])
     pairs = partial(_near_pairs, sorted_Y, order, starts, down, cutoff, near)
-    return tasks + [partial(pairs, first, last) for first, last in zip(edges[:-1], edges[1:], strict=True)]
+    return tasks + [partial(pairs, first, last) for first, last in pairwise(edges)]
+
+
+def _huddled(Y: Array, out: Array) -> float:
+    """In a tiny map K is 1 to three digits, and a float32 potential is too flat to take a slope from."""
+    n = Y.shape[1]
+    out[:] = n * (Y - Y.mean(axis=1, keepdims=True))
+    return n * (n - 1.0)
 
 
 def _mesh(Y: Array, low: Array, extent: Array, spacing: float, cutoff: float, out: Array) -> float:
@@ -150,7 +162,7 @@ def _read_back(Y: Array, low: Array, spacing: float, potential: Array, out: Arra
             value += along_y[b] * level
             rise_x += along_y[b] * tilt
             rise_y += slope_y[b] * level
-        total += value
+        total += float(value)
         out[0, i], out[1, i] = np.float32(-0.5) * scale * rise_x, np.float32(-0.5) * scale * rise_y
     return total
 
@@ -162,8 +174,8 @@ def _sort_into_cells(Y: Array, low: Array, side: float, across: int, down: int) 
     scale = np.float32(1 / side)
     cells = np.empty(n, np.uint32)
     for i in range(n):
-        row = min(np.int32((Y[0, i] - low[0]) * scale) + 1, across - 2)
-        cells[i] = row * down + min(np.int32((Y[1, i] - low[1]) * scale) + 1, down - 2)
+        row = min(int((Y[0, i] - low[0]) * scale) + 1, across - 2)
+        cells[i] = row * down + min(int((Y[1, i] - low[1]) * scale) + 1, down - 2)
     starts = np.zeros(across * down + 1, np.int64)
     for i in range(n):
         starts[cells[i]] += 1
@@ -214,5 +226,5 @@ def _near_pairs(
                 push_x += push * dx
                 push_y += push * dy
             out[0, order[i]], out[1, order[i]] = push_x, push_y
-            normaliser += total - own
+            normaliser += float(total - own)
     return normaliser

@@ -13,16 +13,20 @@ def dense(X: Matrix) -> Array:
     return X.toarray() if isinstance(X, csr_array) else X
 
 
+def cells(X: Matrix) -> Array:
+    """The stored values."""
+    return X.data if isinstance(X, csr_array) else X
+
+
 def block_rows(X: Matrix) -> int:
-    stored = X.nnz if isinstance(X, csr_array) else X.size
-    return max(1, BLOCK_CELLS * X.shape[0] // max(stored, 1))
+    return max(1, BLOCK_CELLS * X.shape[0] // max(X.size, 1))
 
 
 def column_means(X: Matrix) -> Array:
     """Means summed in float64, which a float32 column far from zero needs."""
     if isinstance(X, csr_array):
         return np.bincount(X.indices, X.data, X.shape[1]) / X.shape[0]
-    return sum(map_blocks(lambda rows: _column_sums(X[rows]), len(X), 8 * block_rows(X))) / len(X)
+    return np.sum(map_blocks(lambda rows: _column_sums(X[rows]), len(X), 8 * block_rows(X)), axis=0) / len(X)
 
 
 @kernel

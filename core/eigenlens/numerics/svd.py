@@ -154,7 +154,7 @@ def _by_qr(X: Matrix, mean: Array) -> tuple[Array, Array, Array]:
     tall = _Tall(X, mean)
     R = np.empty((0, tall.width))
     for part in blocks(tall.height, max(4 * tall.width, BLOCK)):
-        R = np.linalg.qr(np.vstack([R, tall.block(part, np.float64)]), mode="r")
+        R = np.asarray(np.linalg.qr(np.vstack([R, tall.block(part, np.float64)]), mode="r"))
     _, values, vectors = np.linalg.svd(R)
     if not tall.flipped:
         return values, vectors, (R**2).sum(axis=0)

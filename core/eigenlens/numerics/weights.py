@@ -81,7 +81,10 @@ def _solve(G: Array, b: Array, x: Array, factor: Array) -> None:
 
 @kernel
 def _cholesky_solve(G: Array, chosen: Array, size: int, z: Array, L: Array) -> None:
-    """Overwrite z with the solution of G[chosen, chosen] z' = z. A slight ridge settles dependent components."""
+    """Overwrite z with the solution of G[chosen, chosen] z' = z.
+
+    A slight ridge settles dependent components.
+    """
     for a in range(size):
         diagonal = G[chosen[a], chosen[a]]
         for c in range(a + 1):

@@ -93,9 +93,7 @@ def true_ranks(space: Matrix, queries: Array, others: Array) -> Array:
     columns = csr_array(space.T) if isinstance(space, csr_array) else space.T
 
     def rank(part: slice) -> Array:
-        products = space[queries[part]] @ columns
-        products = products.toarray() if isinstance(products, csr_array) else products
-        return _count_nearer(products, halves, queries[part], others[part])
+        return _count_nearer(dense(space[queries[part]] @ columns), halves, queries[part], others[part])
 
     return np.vstack(map_blocks(rank, len(queries), int(np.clip(8e6 // len(halves), 16, 250))))
 
@@ -120,8 +118,7 @@ def _count_nearer(products: Array, halves: Array, queries: Array, others: Array)
 
 def pair_distances(rows: Matrix) -> Array:
     """All distances between rows, in the order of `scipy.spatial.distance.pdist`."""
-    products = rows @ rows.T
-    products = products.toarray() if isinstance(products, csr_array) else products
+    products = dense(rows @ rows.T)
     lengths = np.diag(products)
     squares = lengths[:, None] + lengths - 2 * products
     return np.sqrt(np.maximum(squares[~np.tri(len(lengths), dtype=bool)], 0))
@@ -144,11 +141,11 @@ def reconstruction_error(result: Result) -> float:
         overlap = np.sum(W * (X @ H.T - H @ mean))
         return float(max(total - 2 * overlap + np.sum((W.T @ W) * (H @ H.T)), 0) / total)
 
-    def squares(rows: slice) -> tuple[float, float]:
+    def squares(rows: slice) -> Array:
         block = centred(X[rows], mean, np.float64)
         total = np.vdot(block, block)
         block -= W[rows] @ H
-        return np.vdot(block, block), total
+        return np.array([np.vdot(block, block), total])
 
     missed, total = np.sum(map_blocks(squares, len(X), max(block_rows(X) // 4, 16)), axis=0)
     return float(missed / total)

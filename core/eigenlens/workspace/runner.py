@@ -234,7 +234,8 @@ def explain(error: BaseException) -> Failure:
         return Failure(str(error), passing=False)
     if isinstance(error, MemoryError | BrokenExecutor):
         return Failure(
-            "The computation was stopped, most likely for lack of memory. Try again, or use fewer rows or columns."
+            "The computation was stopped, most likely for lack of memory. "
+            "Try again, or use fewer rows or columns."
         )
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         return Failure("The server's disk is full. Free some space, then try again.")

@@ -29,17 +29,12 @@ class Panel:
     zoom: tuple[float, float, float, float] | None = None
     """Left, right, bottom, top."""
 
-    @staticmethod
-    def for_page(method: str) -> "Panel":
-        """A method's own page starts with a few more components than the two that a picture needs."""
-        return Panel(method, {"rank": 5} if "rank" in METHODS[method].settings else {})
-
     def value(self, name: str, shape: Shape) -> Any:
         """A setting as it will be used: its default, or the remembered value within what the data allow."""
         setting = METHODS[self.method].settings[name]
-        return (
-            setting.nearest(self.params[name], shape) if name in self.params else setting.default_for(shape)
-        )
+        if name in self.params:
+            return setting.nearest(self.params[name], shape)
+        return setting.opening(shape) if setting.opening else setting.default_for(shape)
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class View:
 
     def job(self, panel: Panel, shape: Shape) -> Job:
         method = METHODS[panel.method]
-        given = {name: panel.value(name, shape) for name in panel.params}
+        given = {name: panel.value(name, shape) for name in method.settings}
         return Job(
             self.data, method.key, asdict(method.resolve(given, shape)), panel.seed if method.seeded else 0
         )

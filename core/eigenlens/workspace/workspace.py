@@ -65,7 +65,7 @@ class Workspace:
         if value is None and (value := make()) is not None:
             with self._lock:
                 value = self._memory.setdefault(key, value)
-        return value  # type: ignore[return-value]
+        return value
 
     def close(self) -> None:
         self._closed.set()

@@ -11,13 +11,19 @@ const plotly = new Promise((onload, onerror) => {
   Object.assign(add(document.head, "script"), { src: new URL("plotly.js", import.meta.url), onload, onerror });
 });
 
+// Each change of the view rewrites the address. Only a change of page deserves a step in the history.
+const pushState = history.pushState.bind(history);
+history.pushState = (state, title, url) =>
+  new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : pushState(state, title, url);
+
 /** Hands each answer of a feed to `hear`, which returns the next query, or null to stop. */
-async function follow(url, signal, hear) {
+async function follow(url, signal, hear, gone) {
   let query = "";
   while (query !== null && !signal.aborted) {
     try {
       const response = await fetch(url + query, { signal });
       if (response.status === 200) query = await hear(await response.arrayBuffer(), signal);
+      else if (response.status === 404 && gone) query = gone();
       else if (response.status !== 204) throw new Error(`The server answered ${response.status}.`);
     } catch {
       await new Promise((resolve) => setTimeout(resolve, 1000)); // the server may be restarting
@@ -27,11 +33,11 @@ async function follow(url, signal, hear) {
 
 /** Follows one feed at a time. */
 class Follower {
-  follow(url, hear) {
+  follow(url, hear, gone) {
     if (url === this.url) return;
     this.remove();
     Object.assign(this, { url, running: new AbortController() });
-    if (url) follow(url, this.running.signal, hear);
+    if (url) follow(url, this.running.signal, hear, gone);
   }
 
   remove() {
@@ -93,7 +99,7 @@ const KINDS = {
   async watcher(element, report) {
     const follower = new Follower();
     const ready = () => (report({}), null);
-    return { update: ({ url }) => follower.follow(url, ready), remove: () => follower.remove() };
+    return { update: ({ url }) => follower.follow(url, ready, ready), remove: () => follower.remove() };
   },
 };
 

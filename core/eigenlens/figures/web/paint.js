@@ -39,7 +39,7 @@ function stamp(shape, radius) {
 
 /** Smaller and fainter as the points crowd their area. */
 export function marker(count, width, height) {
-  const radius = Math.min(Math.max(0.2 * (width * height) ** 0.5 / count ** 0.47, 0.7), 5.5);
+  const radius = Math.min(Math.max(0.17 * (width * height) ** 0.5 / count ** 0.47, 0.7), 4.5);
   return { radius, opacity: count > 30000 ? 0.55 : count > 3000 ? 0.75 : 0.88 };
 }
 
@@ -91,7 +91,7 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
       }
     }
   };
-  if (selected) layer(0, radius, count > 3000 ? 0.07 : 0.2, () => FADED);
+  if (selected) layer(0, radius, count > 30000 ? 0.08 : count > 3000 ? 0.14 : 0.28, () => FADED);
   const size = selected ? Math.min(Math.max(radius, marker(link.selectedCount, width, height).radius * 0.6), 2.5 * radius + 1) : radius;
   layer(1, size, selected ? 0.95 : opacity, (group) => group.colour);
   context.putImageData(image, 0, 0);

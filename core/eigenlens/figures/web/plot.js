@@ -17,7 +17,7 @@ export function theme(element) {
 function template(element) {
   const { text, background, accent, font, size } = theme(element);
   const [faint, clear] = ["rgba(139,147,161,0.18)", "rgba(0,0,0,0)"];
-  const axis = { gridcolor: faint, zerolinecolor: "rgba(139,147,161,0.4)", automargin: true, title: { standoff: 6 } };
+  const axis = { gridcolor: faint, zerolinecolor: "rgba(139,147,161,0.4)", automargin: true, title: { standoff: 6, font: { size: 1.05 * size } } };
   const wall = { gridcolor: "rgba(139,147,161,0.4)", showbackground: false, showspikes: false };
   return {
     layout: {

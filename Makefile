@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint bench browser requirements
+
+run: .venv/.run
+	$(BIN)/eigenlens serve
+
+test: .venv/.dev browser
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The two variables, where set, hold OpenBLAS to older instructions.
+bench: .venv/.bench browser
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m benchmarks $(ONLY)
+
+# Any Chromium will do. Without one: Debian's where that can be installed, else Playwright's own.
+browser: .venv/.dev
+	@command -v "$${EIGENLENS_BROWSER:-chromium}" || command -v chromium-browser || command -v google-chrome \
+	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && apt-get install -qq -y chromium; } \
+	|| $(BIN)/playwright install chromium
+
+# Needs uv.
+requirements:
+	{ echo "-e ."; uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate -q; } > requirements.txt
+
+.venv/.run: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt
+	touch $@
+
+.venv/.dev: .venv/.run
+	$(BIN)/pip install -q -r requirements.txt -e ".[dev]"
+	touch $@
+
+.venv/.bench: .venv/.dev
+	$(BIN)/pip install -q -r requirements.txt -e ".[bench]"
+	touch $@

@@ -1,0 +1,1 @@
+"""Eigenlens beside its peers, on the same cores. Run with `make bench`."""

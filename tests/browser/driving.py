@@ -1,0 +1,136 @@
+"""A real server on loopback, and the gestures that tests and benchmarks make in a real browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import expect
+
+APP = Path(__file__).parents[2] / "app.py"
+PATIENCE_MS = int(os.environ.get("EIGENLENS_TEST_PATIENCE_MS", 90_000))
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def launch(playwright):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("EIGENLENS_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    return playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, home, *flags, script=APP, **environment):
+        self.home, self.script, self.flags, self.port = Path(home), script, flags, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {"EIGENLENS_HOME": str(home), **environment}
+        self.log = self.home.with_suffix(".log")
+
+    def __enter__(self):
+        command = [sys.executable, "-m", "streamlit", "run", self.script, f"--server.port={self.port}"]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [*command, "--server.headless=true", *self.flags],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+            )
+        for _ in range(3000):
+            assert self.process.poll() is None, self.log.read_text()
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                with suppress(urllib.error.HTTPError):
+                    urllib.request.urlopen(self.url).close()
+                return self
+            time.sleep(0.02)
+        self.process.kill()
+        raise TimeoutError(self.log.read_text())
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+    def restart(self):
+        self.process.kill()
+        self.process.wait()
+        self.__enter__()
+
+
+def upload(page, *paths):
+    page.locator("input[type=file]").first.set_input_files(paths)
+
+
+def go(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+
+
+def finished(page, *titles):
+    """Wait until the page's panels are these, all final."""
+    page.wait_for_function(
+        """titles => {
+            const panels = [...document.querySelectorAll(".el-panel")];
+            return panels.length === titles.length && panels.every((panel, at) =>
+                panel.dataset.state === "final" && panel.panel.pixels &&
+                panel.dataset.title.includes(titles[at]));
+        }""",
+        arg=titles,
+    )
+
+
+def slide(page, slider, notches):
+    handle = page.get_by_role("slider").nth(slider)
+    handle.focus()
+    for _ in range(abs(notches)):
+        page.keyboard.press("ArrowRight" if notches > 0 else "ArrowLeft")
+
+
+def trace(page, panel, corners):
+    """Press, and move through corners given as shares of the panel's width and height. Does not release."""
+    box = page.locator(".el-panel canvas").nth(panel).bounding_box()
+    first, *rest = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for corner in rest:
+        page.mouse.move(*corner, steps=3)
+
+
+LEFT_HALF = [(0.01, 0.1), (0.5, 0.1), (0.5, 0.99), (0.01, 0.99), (0.01, 0.14)]
+
+
+def lasso(page, panel, corners=LEFT_HALF):
+    trace(page, panel, corners)
+    page.mouse.up()
+
+
+def read(page, panel, expression):
+    return page.locator(".el-panel").nth(panel).evaluate(f"({{ panel }}) => {expression}")
+
+
+def points(page, panel):
+    return np.reshape(read(page, panel, "[...panel.points]"), (-1, 2))
+
+
+def coloured_rows(page, panel):
+    """For each row, whether the canvas has colour where its point is, rather than the grey of the
+    unselected.
+    """
+    return np.array(
+        read(
+            page,
+            panel,
+            """Array.from({ length: panel.pixels.length / 2 }, (_, row) => {
+                const at = [panel.pixels[2 * row], panel.pixels[2 * row + 1]].map(Math.floor);
+                const { data } = panel.canvas.getContext("2d").getImageData(at[0] - 1, at[1] - 1, 3, 3);
+                return data.some((red, cell) => cell % 4 === 0 && Math.abs(red - data[cell + 2]) > 60);
+            })""",
+        )
+    )

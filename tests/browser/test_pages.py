@@ -1,0 +1,145 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from eigenlens.data.examples import EXAMPLES
+from tests.browser.driving import finished, go, read, upload
+
+THREE = ("PCA", "NMF", "t-SNE")
+
+
+def tab(page, title):
+    page.get_by_role("radio", name=title, exact=True).click()
+    expect(page.get_by_role("radio", name=title, exact=True)).to_be_checked()
+
+
+@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
+def test_every_page_shows_every_example(page, example):
+    page.get_by_role("button", name=example.title, exact=True).click()
+    finished(page, *THREE)
+    expect(page.locator(".el-quality .best")).not_to_have_count(0)
+    go(page, "PCA")
+    finished(page, "PCA")
+    expect(page.get_by_text("Cumulative", exact=True)).to_be_visible()
+    go(page, "NMF")
+    finished(page, "NMF")
+    expect(page.locator(".el-cards section, .el-gallery figure").filter(has_text="NMF5")).to_be_visible()
+    expect(page.get_by_text("Squared error", exact=True).last).to_be_attached()
+    go(page, "SNE")
+    finished(page, "t-SNE")
+    x, y = read(page, 0, "[panel.pixels[0], panel.pixels[1]]")
+    box = page.locator(".el-panel canvas").bounding_box()
+    page.mouse.click(box["x"] + x, box["y"] + y)
+    expect(page.get_by_text("4.91 bits")).to_be_visible()
+    go(page, "Data")
+    expect(page.get_by_text(re.compile(r"samples x [\d,]+ features"))).to_be_visible()
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)
+
+
+def test_the_pca_pages_views(page):
+    page.get_by_role("button", name="Wine").click()
+    finished(page, *THREE)
+    go(page, "PCA")
+    finished(page, "PCA")
+    expect(page.get_by_text("PC1 (36.2% of variance)")).to_be_visible()
+    page.get_by_text("Biplot").click()
+    page.get_by_text("Ellipses").click()
+    expect(page.locator(".el-panel .js-fill")).to_have_count(3)
+    expect(page.locator(".el-panel").get_by_text("flavanoids")).to_be_visible()
+    for title, text in [
+        ("Correlation circle", "Only those near the circle"),
+        ("Components", "PC5"),
+        ("Contributions", "Rows' contributions"),
+        ("cos²", "Rows' cos²"),
+        ("Distances", "Distance from the subspace"),
+        ("Reconstruction", "rebuilt at rank 5"),
+    ]:
+        tab(page, title)
+        expect(page.get_by_text(text).first).to_be_visible()
+    page.get_by_text("3-D", exact=True).click()
+    expect(page.locator(".gl-container canvas")).to_be_visible()
+
+
+def test_a_bad_file_gets_its_cause_and_the_earlier_data_stays(page, table, tmp_path):
+    upload(page, table())
+    finished(page, *THREE)
+    go(page, "Data")
+    (tmp_path / "flat.csv").write_text("id,a,b\nx,1.5,2\ny,1.5,2\nz,1.5,2\n")
+    page.get_by_text("Open other data").click()
+    upload(page, tmp_path / "flat.csv")
+    expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile("equal|same"))
+    expect(page.get_by_text("120 samples x 8 features")).to_be_visible()
+    page.get_by_role("button", name="Dismiss").click()
+    go(page, "Compare")
+    finished(page, *THREE)
+
+
+def test_an_altered_address_is_explained(visit, server):
+    page = visit(f"{server.url}/compare?v=nonsense")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("names no view")
+    expect(page.get_by_text("Or try an example")).to_be_visible()
+
+
+def test_names_and_labels_are_shown_as_typed_and_fetch_nothing(page, tmp_path):
+    link, image = '<a href="missing.html">two</a>', "![x](missing.png)"
+    rows = [
+        f"={n}+1,{label},{n * 1.5},{n * n % 7}.5,{'' if n == 3 else n % 4 + 0.25}"
+        for n, label in enumerate(["<b>one</b>", f'"{link.replace(chr(34), 2 * chr(34))}"'] * 4)
+    ]
+    (tmp_path / "__odd__.csv").write_text("\n".join([f"id,group,**bold**,$a$ :red[b],{image}", *rows]))
+    upload(page, tmp_path / "__odd__.csv")
+    finished(page, *THREE)
+    expect(page.locator(".el-legend button span")).to_have_text([link, "<b>one</b>"])
+    expect(page.get_by_text("__odd__.csv").first).to_be_visible()
+    go(page, "NMF")
+    expect(page.locator(".el-cards").get_by_text(image).first).to_be_visible()
+    expect(page.locator(".xtick").get_by_text("<b>one</b>")).to_be_attached()
+    go(page, "Data")
+    expect(page.locator(".el-notes").first).to_contain_text(image)
+    tab(page, "Correlation")
+    expect(page.locator(".ytick text")).to_have_text(["**bold**", "$a$ :red[b]", image])
+    assert page.locator("a[*|href*=missing], img[src*=missing]").count() == 0
+
+
+def test_a_columns_role_can_be_changed(page, table):
+    upload(page, table())
+    finished(page, *THREE)
+    go(page, "Data")
+    tab(page, "Columns")
+    expect(page.get_by_text("Click a role")).to_be_visible()
+    grid = page.get_by_test_id("stDataFrame")
+    expect(grid).to_contain_text("midrange")
+    grid.click(position={"x": 20, "y": 33 * 3 + 18})
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    page.get_by_role("option", name="label").click()
+    expect(page.locator(".el-notes").first).to_contain_text("measure 0")
+    go(page, "Compare")
+    expect(page.get_by_role("button", name=re.compile("120 rows × 7"))).to_be_visible()
+    expect(page.locator(".el-legend")).to_contain_text("measure 0")
+
+
+def test_samples_in_columns_are_transposed_and_joined_to_their_labels(page, tmp_path):
+    names = [f"s{number}" for number in range(12)]
+    genes = [
+        f"g{gene}," + ",".join(str((gene + 1) * (sample + 2) % 53 + 0.5) for sample in range(12))
+        for gene in range(40)
+    ]
+    (tmp_path / "genes.csv").write_text("\n".join(["gene," + ",".join(names), *genes]))
+    (tmp_path / "sheet.csv").write_text(
+        "sample,type\n" + "\n".join(f"{name},{'AB'[len(name) - 2]}" for name in names[::-1])
+    )
+    upload(page, tmp_path / "genes.csv")
+    finished(page, *THREE)
+    go(page, "Data")
+    expect(page.get_by_text("40 samples x 12 features")).to_be_visible()
+    page.get_by_text("Transpose", exact=True).click()
+    expect(page.get_by_text("12 samples x 40 features")).to_be_visible()
+    page.get_by_text("Labels from a second table").click()
+    page.locator("input[type=file]").last.set_input_files(tmp_path / "sheet.csv")
+    expect(page.get_by_role("button", name="Remove them")).to_be_visible()
+    go(page, "Compare")
+    expect(page.get_by_role("button", name="B", exact=False).filter(has_text="●B")).to_have_attribute(
+        "title", "Select these 2 rows"
+    )

@@ -1,0 +1,78 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from sklearn.datasets import load_wine
+
+import eigenlens as el
+from eigenlens.cli import main
+
+
+@pytest.fixture
+def wine(tmp_path):
+    bunch = load_wine(as_frame=True)
+    table = bunch.data.assign(
+        kind=bunch.target.map("abc".__getitem__), id=[f"{row:03}" for row in range(178)]
+    )
+    table.to_csv(tmp_path / "wine.csv", index=False)
+    return str(tmp_path / "wine.csv")
+
+
+def run(*words):
+    return CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+def test_fit_prints_the_apis_scores_under_their_ids_and_notes_apart(wine, tmp_path):
+    ran = run(
+        "fit", "nmf", wine, "--rank", "3", "--loss", "kl", "--keep", "kind=a", "--out", str(tmp_path / "out")
+    )
+    printed = pd.read_csv(io.StringIO(ran.stdout), dtype={"id": str}, index_col="id")
+    expected = el.fit(wine, "nmf", rank=3, loss="kl", keep_labels={"kind": ["a"]})
+    np.testing.assert_allclose(printed, expected.scores)
+    assert (printed.index[7], list(printed)) == ("007", ["NMF1", "NMF2", "NMF3"])
+    assert "Standardised" in ran.stderr
+    assert {path.stem for path in (tmp_path / "out").iterdir()} == set(expected.tables)
+
+
+def test_ids_never_become_formulas(tmp_path):
+    (tmp_path / "t.csv").write_text("id,=a,b\n=1+1,1.5,2\n@x,-2.5,1\n-3,0.5,7\n+y,4,4\n")
+    ran = run("fit", "pca", str(tmp_path / "t.csv"), "--out", str(tmp_path / "out"))
+    assert [line.split(",")[0] for line in ran.stdout.splitlines()] == ["id", "'=1+1", "'@x", "-3", "'+y"]
+    assert ",-" in ran.stdout
+    assert "\n'=a," in (tmp_path / "out" / "loadings.csv").read_text()
+
+
+def test_compare_prints_a_row_for_each_method(wine):
+    header, *rows = run("compare", wine).stdout.splitlines()
+    assert "trustworthiness" in header
+    assert [row.split(",")[0] for row in rows] == ["PCA", "NMF", "t-SNE"]
+
+
+def test_inspect_says_how_the_file_was_read(wine):
+    said = run("inspect", wine).stdout
+    assert "178 samples x 13 features" in said and "Colour by:  kind" in said
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["fit", "pca", "WINE", "--rank", "40"], "Use 13 or less"),
+        (["fit", "pcaa", "WINE"], "There is no method"),
+        (["fit", "pca", "WINE", "--perplexity", "4"], "No such option"),
+        (["inspect", "nowhere.csv"], "nowhere.csv"),
+        (["serve", "nowhere.csv"], "nowhere.csv"),
+    ],
+)
+def test_bad_input_exits_with_status_2_and_a_message(wine, words, message):
+    ran = run(*(wine if word == "WINE" else word for word in words))
+    assert (ran.exit_code, ran.stdout) == (2, "")
+    assert message in ran.stderr
+
+
+def test_importing_the_package_and_its_command_loads_nothing_heavy():
+    code = "import sys, eigenlens.cli; print(*{'numpy', 'pandas', 'streamlit'} & set(sys.modules), end='')"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b""
