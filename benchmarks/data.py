@@ -23,7 +23,7 @@ LIBRARIES = (
     "numpy numpy.ma pandas scipy.integrate scipy.interpolate scipy.linalg scipy.ndimage scipy.optimize "
     "scipy.signal scipy.sparse.linalg scipy.spatial scipy.special "
     "scipy.stats skimage.filters skimage.measure "
-    "skimage.morphology sklearn.cluster sklearn.ensemble sklearn.linear_model sklearn.metrics streamlit"
+    "skimage.morphology sklearn.cluster sklearn.ensemble sklearn.linear_model sklearn.metrics"
 )
 
 
@@ -75,7 +75,7 @@ def named(name: str) -> Matrix:
         case ["digits"]:
             return load_digits().data
         case ["fashion", "held", "out"]:
-            return fashion()[40_000:50_000]
+            return fashion()[60_000:]
         case ["fashion", "offset"]:
             return fashion() + np.float32(1000)
         case ["fashion", rows]:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from eigenlens.figures import markup
 from eigenlens.methods import METHODS
-from eigenlens.quality.scores import ALL_ROWS_UP_TO, SAMPLED_ROWS
+from eigenlens.quality.scores import query_count
 from eigenlens.quality.table import quality_table
 from eigenlens.workspace.tasks import Assess
 from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
@@ -80,9 +80,10 @@ def _quality(data: Loaded, fitted: list[Fitted]) -> None:
             scored.append((each.result, quality))
     if scored:
         st.html(markup.quality(quality_table(scored, data.label)))
+    queries = query_count(data.prepared.values)
     sample = (
-        f", on a seeded sample of {SAMPLED_ROWS:,} of {data.shape.rows:,} rows"
-        if data.shape.rows > ALL_ROWS_UP_TO
+        f", on a seeded sample of {queries:,} of {data.shape.rows:,} rows"
+        if data.shape.rows > queries
         else ""
     )
     waiting = " More rows follow as the fits finish." if data.session.wishes.awaited else ""

@@ -59,7 +59,7 @@ def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFr
             f"There is no column {label!r}. The labels are: {', '.join(dataset.annotations) or 'none'}."
         )
     with serial_blas():
-        scored = [(result, assess(result, result.scores)) for result in results]
+        scored = list(zip(results, assess([(result, result.scores) for result in results]), strict=True))
     return quality_table(scored, label or default_label(dataset.annotations, dataset.ignored))
 
 

@@ -15,7 +15,7 @@ from eigenlens.arrays import Array, Matrix
 from eigenlens.numerics.factors import row_blocks
 from eigenlens.numerics.parallel import kernel, map_blocks, run_all
 
-SWEEPS = 3
+SWEEPS = 5
 
 
 class Hals:

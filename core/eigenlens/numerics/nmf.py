@@ -57,7 +57,8 @@ def factorise(
 
     starts = islice(_starts(scaled, W, H, total, loss, seed), int(np.clip(SMALL_WORK // work, 1, 6)))
     runs = [_Run(solver, on_step) for solver in starts]
-    loose = 2e-4 * (rank + 10) if loss == "kl" else 2e-5 * rank
+    # The higher the rank, the longer the tail of tiny gains, and the less any of them changes the parts.
+    loose = 4e-4 * (rank + 2) if loss == "kl" else min(1e-4 * max(rank / 18, 1) ** 2, 1e-3)
     if len(runs) > 1:
         for run in runs:
             run.descend(loose / 10, TRIAL_STEPS)
@@ -95,7 +96,7 @@ def _starts(X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int) 
     def solver(W: Array, H: Array) -> Hals | Poisson:
         return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
 
-    yield solver(np.where(W > 0, W, W.mean()), np.where(H > 0, H, H.mean()))
+    yield solver(np.where(W > 0, W, 0.3 * W.mean()), np.where(H > 0, H, 0.3 * H.mean()))
     yield solver(W + 0.01 * W.mean(), H + 0.01 * H.mean())
     rng = np.random.default_rng(seed)
     while True:

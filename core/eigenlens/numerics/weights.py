@@ -169,5 +169,5 @@ def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor
             length /= 2
         for k in range(rank):
             w[k] = max(w[k] + length * move[k], 0.0)
-        if descent < 1e-9 * mass:
+        if descent < 1e-7 * mass:  # Newton squares the error, so the step just taken left far less
             return

@@ -1,6 +1,8 @@
 """Measures that put every method on one scale. Each compares a picture with the prepared data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.methods.result import Result
-from eigenlens.numerics.parallel import kernel, map_blocks
+from eigenlens.numerics.parallel import kernel, map_blocks, run_all, stream_blocks
 from eigenlens.numerics.rows import (
     block_rows,
     centred,
@@ -22,7 +24,7 @@ from eigenlens.numerics.rows import (
 )
 
 NEIGHBOURS = 10
-ALL_ROWS_UP_TO, SAMPLED_ROWS = 2000, 1000
+ALL_ROWS_UP_TO = 2000
 
 
 @dataclass(frozen=True)
@@ -38,38 +40,56 @@ class Quality:
     """Each query's nearest rows in the picture."""
 
 
-def assess(result: Result, picture: Array) -> Quality:
-    """Score a picture of a result, in the data set's own metric so that all its results compare."""
-    X = result.prepared.values
-    n = len(picture)
+def assess(pictured: Sequence[tuple[Result, Array]]) -> list[Quality]:
+    """Score pictures of results, in each data set's own metric so that all its results compare.
+
+    Results of the same prepared values share one pass over them.
+    """
+    first = pictured[0][0]
+    if not all(_same_data(first, result) for result, _ in pictured[1:]):
+        return [quality for each in pictured for quality in assess([each])]
+    X = first.prepared.values
+    n = X.shape[0]
     k = min(NEIGHBOURS, (n - 1) // 2)
-    queries = (
-        np.arange(n)
-        if n <= ALL_ROWS_UP_TO
-        else np.sort(np.random.default_rng(0).choice(n, SAMPLED_ROWS, False))
-    )
+    queries = np.sort(np.random.default_rng(0).choice(n, query_count(X), replace=False))
+    errors = [reconstruction_error(result) for result, _ in pictured]
     if k == 0:
-        return Quality(reconstruction_error(result), np.nan, np.nan, np.nan, queries, np.empty((n, 0), int))
-    space = comparable(X, result.dataset.metric)
-    neighbours = map_neighbours(picture, queries, k)
-    ranks = true_ranks(space, queries, neighbours)
+        return [Quality(error, np.nan, np.nan, np.nan, queries, np.empty((n, 0), int)) for error in errors]
+    space = unit_rows(X) if first.dataset.metric == "cosine" else X
+    drawn = run_all([partial(map_neighbours, picture, queries, k) for _, picture in pictured])
+    ranks = np.hsplit(true_ranks(space, queries, np.hstack(drawn)), len(drawn))
+    distances = pair_distances(space[queries])
     worst = len(queries) * k * (2 * n - 3 * k - 1) / 2
-    return Quality(
-        reconstruction_error=reconstruction_error(result),
-        trustworthiness=1 - np.maximum(ranks - k, 0).sum() / worst,
-        neighbours_kept=float(np.mean(ranks <= k)),
-        distance_correlation=_correlation(pair_distances(space[queries]), pdist(picture[queries])),
-        queries=queries,
-        map_neighbours=neighbours,
-    )
+    return [
+        Quality(
+            reconstruction_error=error,
+            trustworthiness=1 - np.maximum(places - k, 0).sum() / worst,
+            neighbours_kept=float(np.mean(places <= k)),
+            distance_correlation=_correlation(distances, pdist(picture[queries])),
+            queries=queries,
+            map_neighbours=neighbours,
+        )
+        for (_, picture), error, places, neighbours in zip(pictured, errors, ranks, drawn, strict=True)
+    ]
 
 
-def comparable(X: Matrix, metric: str) -> Matrix:
-    """Rows whose Euclidean distances order as the metric does, and do not cancel in a matrix product."""
-    X = unit_rows(X) if metric == "cosine" else X
-    if isinstance(X, csr_array):
-        return X
-    return centred(X, column_means(X), np.float64 if X.size <= 1_000_000 else np.float32)
+def query_count(X: Matrix) -> int:
+    """Every row of small data; else a sample, whose standard error is about 0.01 at most."""
+    return X.shape[0] if X.shape[0] <= ALL_ROWS_UP_TO else 1000 if X.size <= 20_000_000 else 500
+
+
+def _same_data(first: Result, second: Result) -> bool:
+    A, B = first.prepared.values, second.prepared.values
+    if (type(A), A.shape, A.dtype, first.dataset.metric) != (
+        type(B),
+        B.shape,
+        B.dtype,
+        second.dataset.metric,
+    ):
+        return False
+    if isinstance(A, csr_array):
+        return (A != B).nnz == 0
+    return A.__array_interface__ == B.__array_interface__ or np.array_equal(A, B)
 
 
 def nearest_rows(X: Matrix, row: int, metric: str) -> tuple[Array, Array]:
@@ -88,36 +108,63 @@ def map_neighbours(picture: Array, queries: Array, k: int) -> Array:
 
 
 def true_ranks(space: Matrix, queries: Array, others: Array) -> Array:
-    """Where each of `others` stands among its query's neighbours in the data; 1 is the nearest."""
-    halves = (squared_lengths(space) / 2).astype(space.dtype)
-    columns = csr_array(space.T) if isinstance(space, csr_array) else space.T
+    """Where each of `others` stands among its query's neighbours in the data; 1 is the nearest.
 
-    def rank(part: slice) -> Array:
-        return _count_nearer(dense(space[queries[part]] @ columns), halves, queries[part], others[part])
+    Rows compare by ½|x|² - q·x, measured from the queries' mean. Rows that tie within rounding share a rank.
+    """
+    dtype = space.dtype if space.size > 1_000_000 else np.dtype(np.float64)
+    origin = column_means(space[queries])
 
-    return np.vstack(map_blocks(rank, len(queries), int(np.clip(8e6 // len(halves), 16, 250))))
+    def rows(which: slice | Array) -> Matrix:
+        return (
+            space[which].astype(dtype)
+            if isinstance(space, csr_array)
+            else centred(space[which], origin, dtype)
+        )
+
+    probes = rows(queries)
+
+    def bound(slot: int) -> Array:
+        other = rows(others[:, slot])
+        halves, products = squared_lengths(other) / 2, (other * probes).sum(axis=1)
+        return halves - products - 32 * np.finfo(dtype).eps * (halves + np.abs(products))
+
+    bounds = np.column_stack(run_all([partial(bound, slot) for slot in range(others.shape[1])])).astype(dtype)
+
+    def count(part: slice) -> Array:
+        block = rows(part)
+        halves = (squared_lengths(block) / 2).astype(dtype)
+        return _count_nearer(
+            np.ascontiguousarray(dense(probes @ block.T)), halves, queries - part.start, bounds
+        )
+
+    return sum(stream_blocks(count, space.shape[0], 2048), np.ones(others.shape, np.int64))
 
 
 @kernel
-def _count_nearer(products: Array, halves: Array, queries: Array, others: Array) -> Array:
-    ranks = np.ones(others.shape, np.int64)
-    for i in range(len(others)):
+def _count_nearer(products: Array, halves: Array, selves: Array, bounds: Array) -> Array:
+    counts = np.empty(bounds.shape, np.int32)
+    for i in range(len(bounds)):
         row = products[i]
         for j in range(len(row)):
             row[j] = halves[j] - row[j]
-        row[queries[i]] = 1e37
-        for start in range(0, len(row), 4096):
-            piece = row[start : start + 4096]
-            for slot in range(others.shape[1]):
-                bound, nearer = row[others[i, slot]], np.int32(0)
-                for j in range(len(piece)):
-                    nearer = np.int32(nearer + np.int32(piece[j] < bound))
-                ranks[i, slot] += nearer
-    return ranks
+        if 0 <= selves[i] < len(row):
+            row[selves[i]] = 1e37
+        for slot in range(bounds.shape[1]):
+            bound, nearer = bounds[i, slot], np.int32(0)
+            for j in range(len(row)):
+                nearer = np.int32(nearer + np.int32(row[j] < bound))
+            counts[i, slot] = nearer
+    return counts
 
 
 def pair_distances(rows: Matrix) -> Array:
     """All distances between rows, in the order of `scipy.spatial.distance.pdist`."""
+    rows = (
+        rows.astype(np.float64)
+        if isinstance(rows, csr_array)
+        else centred(rows, column_means(rows), np.float64)
+    )
     products = dense(rows @ rows.T)
     lengths = np.diag(products)
     squares = lengths[:, None] + lengths - 2 * products
@@ -141,13 +188,15 @@ def reconstruction_error(result: Result) -> float:
         overlap = np.sum(W * (X @ H.T - H @ mean))
         return float(max(total - 2 * overlap + np.sum((W.T @ W) * (H @ H.T)), 0) / total)
 
-    def squares(rows: slice) -> Array:
-        block = centred(X[rows], mean, np.float64)
-        total = np.vdot(block, block)
-        block -= W[rows] @ H
-        return np.array([np.vdot(block, block), total])
+    H = H.astype(X.dtype)
 
-    missed, total = np.sum(map_blocks(squares, len(X), max(block_rows(X) // 4, 16)), axis=0)
+    def squares(rows: slice) -> Array:
+        block = centred(X[rows], mean, X.dtype)
+        total = squared_lengths(block).sum(dtype=np.float64)
+        block -= W[rows].astype(X.dtype) @ H
+        return np.array([squared_lengths(block).sum(dtype=np.float64), total])
+
+    missed, total = np.sum(map_blocks(squares, len(X), max(block_rows(X) // 2, 16)), axis=0)
     return float(missed / total)
 
 

@@ -203,4 +203,4 @@ class Assess(OnJob[Quality]):
 
     def run(self, work: Work) -> Quality:
         result = self.result(work)
-        return assess(result, result.picture(self.axes))
+        return assess([(result, result.picture(self.axes))])[0]

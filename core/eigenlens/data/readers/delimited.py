@@ -58,6 +58,8 @@ def _read(file: File, text: str, encoding: str, reading: Reading, path: Path | N
         "sep": r"\s+" if sample.separator == " " else sample.separator,
         "decimal": decimal,
         "names": range(width),
+        # Skipping costs a fifth of the parse, so a large file gets it only if its sample has such spaces.
+        "skipinitialspace": path is None or f"{sample.separator} " in text or "\n " in text,
     }
     source: Path | bytes
     if path is None:
@@ -154,7 +156,6 @@ def _parse(
             io.BytesIO(source) if isinstance(source, bytes) else source,
             header=None,
             index_col=False,
-            skipinitialspace=True,
             keep_default_na=False,
             compression=None,
             **options | more,
