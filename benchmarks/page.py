@@ -72,11 +72,13 @@ def actions(page: Page, folder: Path, plain: bool) -> dict[str, float]:
     page.goto(page.url.split("compare")[0])
     upload(page, folder / "20000.csv")
     shown(5, 30)
-    for name, notch, ranks in (
-        ("Move PCA's rank", 2, (7, 9, 11)),
-        ("Go back to an earlier rank", -2, (9, 7, 5)),
+    for name, key, ranks in (
+        ("Move PCA's rank one notch", "ArrowRight", (6, 7, 8, 9, 10)),
+        ("Move PCA's rank five notches", "PageUp", (15, 20, 25, 30, 35)),
+        ("Go back to an earlier rank", "PageDown", (30, 25, 20, 15, 10)),
     ):
-        moves = [timed(page, partial(slide, page, 0, notch), partial(shown, rank, 30)) for rank in ranks]
+        page.get_by_role("slider").first.focus()
+        moves = [timed(page, partial(page.keyboard.press, key), partial(shown, rank, 30)) for rank in ranks]
         times[f"{name}, 20,000 rows"] = median(moves)
     return times
 
@@ -106,7 +108,7 @@ def cold_starts(browser: Browser, folder: Path) -> None:
                 f"- {run}: first page after {first_page:.1f} s; "
                 f"an example clicked at once takes {example:.1f} s."
             )
-            page.wait_for_timeout(20_000 * run.startswith("First"))
+            page.wait_for_timeout(15_000 * run.startswith("First"))
             page.close()
 
 

@@ -6,7 +6,7 @@ from eigenlens.figures import markup
 from eigenlens.methods import METHODS
 from eigenlens.quality.scores import query_count
 from eigenlens.quality.table import quality_table
-from eigenlens.workspace.tasks import Assess
+from eigenlens.workspace.tasks import Assess, Job
 from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
 from pages.parts import controls
 from pages.parts.loaded import Loaded, loaded
@@ -78,6 +78,8 @@ def _quality(data: Loaded, fitted: list[Fitted]) -> None:
     for each in fitted:
         if each.job and each.result and (quality := data.session.need(Assess(each.job, each.panel.axes))):
             scored.append((each.result, quality))
+    ahead = [job for job in data.session.wishes.ahead if isinstance(job, Job)]
+    data.session.wishes.ahead += [Assess(job) for job in ahead]
     if scored:
         st.html(markup.quality(quality_table(scored, data.label)))
     queries = query_count(data.prepared.values)

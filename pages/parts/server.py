@@ -1,6 +1,7 @@
 """What the server offers besides pages: its workspace, scripts, and feeds of bytes for the panels."""
 
 import asyncio
+import gc
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -43,6 +44,7 @@ def workspace() -> Workspace:
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Workers start, and compile their kernels, before the first visitor arrives."""
     workspace()
+    gc.freeze()  # the libraries' objects never die, and walking them would stall every collection
     try:
         yield
     finally:

@@ -25,28 +25,24 @@ def gaussian_affinities(squared_distances: Array, perplexity: float) -> Affiniti
     found = Affinities(np.empty((n, k), np.float32), np.empty(n), np.empty(n))
 
     def fill(rows: slice) -> None:
-        distances = np.array(squared_distances[rows], np.float32, order="C")
-        _calibrate(
-            distances,
-            np.log(perplexity),
-            found.probabilities[rows],
-            found.widths[rows],
-            found.entropies[rows],
-        )
+        gaps = squared_distances[rows] - squared_distances[rows].min(axis=1, keepdims=True)
+        units = np.maximum(gaps.mean(axis=1), 1e-30)
+        out = found.probabilities[rows], found.widths[rows], found.entropies[rows]
+        _calibrate(np.ascontiguousarray(gaps / units[:, None]), units, np.log(perplexity), *out)
 
     map_blocks(fill, n, 1000)
     return found
 
 
 @kernel
-def _calibrate(distances: Array, target: float, out: Array, widths: Array, entropies: Array) -> None:
+def _calibrate(
+    distances: Array, units: Array, target: float, out: Array, widths: Array, entropies: Array
+) -> None:
     """Newton's method on log β = -log 2σ², inside a shrinking bracket. `target` is the entropy in nats."""
     k = distances.shape[1]
     for i in range(len(distances)):
         row, weights = distances[i], out[i]
-        row -= row.min()
-        unit = max(row.mean(), 1e-30)
-        row /= np.float32(unit)
+        unit = units[i]
         low, high, log_beta = -20.0, 30.0, 1.5
         for _ in range(60):
             beta = np.float32(np.exp(log_beta))
@@ -68,7 +64,8 @@ def _calibrate(distances: Array, target: float, out: Array, widths: Array, entro
             log_beta += (entropy - target) / max(second / total - (first / total) ** 2, 1e-12)
             if not low < log_beta < high:
                 log_beta = (low + high) / 2
-        weights /= np.float32(total)
+        for j in range(k):
+            weights[j] /= np.float32(total)
         widths[i], entropies[i] = np.sqrt(unit / (2 * beta)), entropy / np.log(2)
 
 

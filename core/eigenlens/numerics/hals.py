@@ -98,7 +98,9 @@ def _sweep(F: Array, targets: Array, gram: Array, sweeps: int) -> None:
     zero = F.dtype.type(0)
     padded = (rank + 7) // 8 * 8
     G = np.zeros((rank, padded), F.dtype)
-    G[:, :rank] = gram
+    for k in range(rank):  # loops, here and below, compile seconds sooner than slice assignments
+        for other in range(rank):
+            G[k, other] = gram[k, other]
     tile, residual = np.zeros((padded, 128), F.dtype), np.zeros(128, F.dtype)
     for first in range(0, width, 128):
         count = min(128, width - first)

@@ -234,7 +234,10 @@ def _sortable(bits: np.int32) -> np.int32:
 @kernel
 def _bound(values: Array, wanted: int) -> np.int32:
     """A value that at least `wanted` of `values` do not exceed, and not many more."""
-    low, high = np.int64(values.min()) - 1, np.int64(values.max())
+    least = most = values[0]
+    for j in range(len(values)):
+        least, most = min(least, values[j]), max(most, values[j])
+    low, high = np.int64(least) - 1, np.int64(most)
     while high - low > 1:
         middle = np.int32((low + high) >> 1)
         count = 0
