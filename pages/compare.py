@@ -1,14 +1,17 @@
 """Compare: two to six linked panels of any method and settings, and their quality on one scale."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from eigenlens.figures import markup
 from eigenlens.methods import METHODS
 from eigenlens.quality.scores import query_count
 from eigenlens.quality.table import quality_table
-from eigenlens.workspace.tasks import Assess, Job
+from eigenlens.workspace.studies import Assess
+from eigenlens.workspace.tasks import Job
 from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
 from pages.parts import controls
+from pages.parts.decompositions import decompositions
 from pages.parts.loaded import Loaded, loaded
 from pages.parts.panels import Fitted, fit_panels, picture, stop_button
 from pages.parts.selection import selection
@@ -20,10 +23,19 @@ ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215p
 
 def page() -> None:
     data = loaded()
+    with (strip := toolbar(data)):
+        shown = controls.tabs("compare tab", ["Pictures", "Components"])
+    if shown == "Components":
+        decompositions(data)
+    else:
+        _pictures(data, strip)
+
+
+def _pictures(data: Loaded, strip: DeltaGenerator) -> None:
     session = data.session
     panels = session.view.panels
     fitted = fit_panels(data, range(len(panels)))
-    with toolbar(data):
+    with strip:
         st.menu_button(
             "Add panel",
             list(METHODS),

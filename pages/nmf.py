@@ -5,37 +5,16 @@ import streamlit as st
 from eigenlens.figures import charts
 from eigenlens.methods.result import Result
 from pages.parts.bridge import chart
-from pages.parts.components import components, row_beside_model
-from pages.parts.layout import method_page
-from pages.parts.panels import picture
-from pages.parts.selection import selection
-from pages.parts.text import notes
+from pages.parts.factors import factor_page
 
 
 def page() -> None:
-    page = method_page("nmf")
-    data, result = page.data, page.fitted.latest
-    with page.left:
-        picture(data, page.fitted)
-    if result:
-        with page.right:
-            _compression(result)
-            with st.container(height=490, border=False):
-                components(result)
-    with st.container():
-        selection(data)
-    if not result:
-        return
-    notes(result.own_notes)
-    st.subheader("Weights")
-    chart("weights", charts.weights(result, data.colours), min(130 + 24 * result.rank, 700))
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        st.subheader("One row and its reconstruction")
-        row_beside_model(data, result)
-    with right:
-        st.subheader("Loss")
-        chart("loss", charts.history(result), 340)
+    factor_page("nmf", _compression, _loss)
+
+
+def _loss(result: Result) -> None:
+    st.subheader("Loss")
+    chart("loss", charts.history(result), 340)
 
 
 def _compression(result: Result) -> None:

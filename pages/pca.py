@@ -9,7 +9,8 @@ from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
 from pages.parts.layout import MethodPage, method_page
 from pages.parts.loaded import Loaded
-from pages.parts.panels import PAGE_HEIGHT, picture
+from pages.parts.maps import solid
+from pages.parts.panels import picture
 from pages.parts.selection import selection
 from pages.parts.text import notes
 
@@ -74,16 +75,13 @@ def _scores(page: MethodPage) -> None:
     with page.strip:
         biplot = controls.switch("Biplot", "biplot")
         ellipses = controls.switch("Ellipses", "ellipses", disabled=data.colours.ramp)
-        solid = controls.switch("3-D", "3d", disabled=bool(result and result.rank < 3))
+        in_3d = controls.switch("3-D", "3d", disabled=bool(result and result.rank < 3))
     with page.left:
-        if solid and (latest := fitted.latest) and latest.rank >= 3:
+        if in_3d and (latest := fitted.latest) and latest.rank >= 3:
             axes = tuple(dict.fromkeys([*(latest.shown_axes(fitted.panel.axes) or ()), 0, 1, 2]))[:3]
-            figure = scene.in_three_dimensions(latest, axes, data.colours, data.selected)
-            chart("solid", figure, f"calc({PAGE_HEIGHT} - 70px)", revision="camera")
+            solid(data, latest, axes)
             with st.container(horizontal=True):
                 controls.axes(data, "pca", latest.axis_names, axes, prefix="solid")
-            if len(latest.scores) > scene.MOST_POINTS_IN_3D:
-                st.caption(f"A seeded sample: {scene.MOST_POINTS_IN_3D:,} of {len(latest.scores):,} rows.")
             return
         overlays = []
         if result and result.rank >= 2:

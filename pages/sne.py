@@ -4,39 +4,57 @@ import pandas as pd
 import streamlit as st
 
 from eigenlens.figures import charts, scene
+from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
+from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.layout import method_page
 from pages.parts.loaded import Loaded
-from pages.parts.panels import picture
+from pages.parts.maps import neighbour_map
 from pages.parts.selection import selection, show_rows
 from pages.parts.text import notes, say
 
 
 def page() -> None:
     page = method_page("tsne")
-    data, result, row = page.data, page.fitted.result, page.data.focus
-    with page.left:
-        overlays = (
-            [scene.spokes(result.scores, row, result.details["neighbours"][row])]
-            if result and row is not None
-            else []
+    session, result = page.data.session, page.fitted.result
+    with page.strip:
+        controls.choice(
+            "Method",
+            {key: METHODS[key].title for key in ("tsne", "sne")},
+            widget=st.segmented_control,
+            key="family",
+            value=page.fitted.panel.method,
+            apply=lambda key: session.set_panel("tsne", method=key, zoom=None),
+            required=True,
+            label_visibility="collapsed",
         )
-        picture(data, page.fitted, overlays)
+    mapped = page.data.of(result) if result else page.data
+    row = mapped.focus
+    focused = result and row is not None
+    neighbour_map(
+        page,
+        [scene.spokes(result.picture(), row, result.details["neighbours"][row])]
+        if result and row is not None
+        else [],
+    )
     with page.right:
         if result and row is not None:
-            _neighbours(data, result, row)
-        elif latest := page.fitted.latest:
-            st.subheader(f"KL divergence: {latest.objective:.3f}")
-            st.caption(
-                "How far the map's neighbourhoods are from the data's. "
-                "It compares only runs of one perplexity. "
-                "The first 150 steps exaggerate attraction to gather the clusters."
-            )
-            chart("divergence", charts.history(latest), 300)
-            st.caption("Click a point to see its true neighbours.")
-            notes(latest.own_notes)
-    selection(data, neighbours=False)
+            _neighbours(mapped, result, row)
+        elif page.fitted.latest:
+            _divergence(page.fitted.latest)
+    selection(page.data, neighbours=not focused)
+
+
+def _divergence(result: Result) -> None:
+    st.subheader(f"{result.objective_name}: {result.objective:,.3f}")
+    st.caption(
+        "How far the map's neighbourhoods are from the data's. "
+        "It only compares runs of one method and perplexity."
+    )
+    chart("divergence", charts.history(result), 300)
+    st.caption("Click a point to see its true neighbours.")
+    notes(result.own_notes)
 
 
 def _neighbours(data: Loaded, result: Result, row: int) -> None:

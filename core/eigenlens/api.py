@@ -41,7 +41,7 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
         prepared = prepare(dataset, preparation)
         shape = Shape.of(dataset, prepared)
         params, seed = chosen.resolve(given, shape), SEED.checked("seed", seed, shape)
-        found = chosen.fit(prepared.values, params, seed=seed, on_step=on_step, stage=no_stage)
+        found = chosen.run(dataset, prepared, params, seed=seed, on_step=on_step, stage=no_stage)
     return Result.of(found, chosen, params, seed, dataset, prepared)
 
 

@@ -151,7 +151,7 @@ class _Methods(click.Group):
 
 
 def _flag(name: str, setting: "Setting") -> Callable[[Any], Any]:
-    kind = click.Choice(list(setting.choices)) if setting.choices else setting.kind
+    kind = click.Choice(list(setting.choices)) if isinstance(setting.choices, dict) else setting.kind
     return click.option(f"--{name.replace('_', '-')}", type=kind, help=setting.help)
 
 

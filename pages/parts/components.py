@@ -16,7 +16,7 @@ from pages.parts.text import say
 def components(result: Result) -> None:
     st.html(markup.components(result))
     if result.prepared.image_shape and result.basis.min() < 0:
-        st.caption("Dark is positive, red is negative.")
+        st.caption("White is positive, red is negative.")
 
 
 def row_beside_model(data: Loaded, result: Result) -> None:
@@ -43,7 +43,7 @@ def row_beside_model(data: Loaded, result: Result) -> None:
 
 
 def table(frame: pd.DataFrame, height: int = 360, digits: str = "%.3f") -> None:
-    formats = {name: st.column_config.NumberColumn(format=digits) for name in frame.columns}
+    formats = {name: st.column_config.NumberColumn(format=digits) for name in frame.select_dtypes("number")}
     st.dataframe(
         frame, height=min(height, 38 + 33 * len(frame)), row_height=33, column_config=formats, lazy=True
     )

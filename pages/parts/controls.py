@@ -119,12 +119,20 @@ def _setting(data: Loaded, slot: Slot, name: str, **options: Any) -> None:
 
 
 def _widget(described: Setting, shape: Shape, *, value: Any, **options: Any) -> None:
-    if described.choices:
-        titles = {key: title[0].upper() + title[1:] for key, title in described.choices.items()}
-        choice(described.title, titles, widget=st.segmented_control, value=value, required=True, **options)
+    if choices := described.choices_for(shape):
+        if callable(described.choices):  # these may be users' words, which only a select box leaves alone
+            choice(described.title, choices, value=value, **options)
+        else:
+            titles = {key: title[0].upper() + title[1:] for key, title in choices.items()}
+            choice(
+                described.title, titles, widget=st.segmented_control, value=value, required=True, **options
+            )
         return
     assert described.stops
     stops = described.stops(shape)
+    if not isinstance(stops, range):
+        bound(st.select_slider, described.title, stops, value=stops[stops.index(value)], **options)
+        return
     last = max(stops[-1], stops[0] + stops.step)
     bound(
         st.slider,
@@ -161,7 +169,7 @@ def shown_components(data: Loaded, slot: Slot, result: Result | None) -> None:
     if result is None or result.rank <= 2:
         return
     shown = result.shown_axes(data.session.panel(slot).axes)
-    if not result.nested:
+    if result.best_axes is None:
         bound(
             st.toggle,
             "Project all components",
@@ -171,3 +179,17 @@ def shown_components(data: Loaded, slot: Slot, result: Result | None) -> None:
         )
     if shown:
         axes(data, slot, result.axis_names, shown[:2])
+
+
+def typed(label: str, name: str, **options: Any) -> str:
+    """A text box whose content is part of the view."""
+    session = current()
+    value = str(session.view.options.get(name, ""))
+    return bound(
+        st.text_input,
+        label,
+        key=name,
+        value=value,
+        apply=lambda text: session.set_option(name, text),
+        **options,
+    ).strip()

@@ -12,6 +12,7 @@ from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.figures.colours import Colouring, colouring
+from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.tasks import Task
 from eigenlens.workspace.view import pack, unpack
@@ -27,8 +28,16 @@ class Loaded:
     session: Session
     dataset: Dataset
     prepared: Prepared
+    sample: str = ""
+    """Names the sample, if `prepared` holds only some of the view's rows."""
 
-    @property
+    def of(self, result: Result) -> "Loaded":
+        """The rows that a result has scores for."""
+        if result.sample is None:
+            return self
+        return Loaded(self.session, self.dataset, result.prepared, f"{result.method.key} {result.seed}")
+
+    @cached_property
     def shape(self) -> Shape:
         return Shape.of(self.dataset, self.prepared)
 
@@ -40,7 +49,7 @@ class Loaded:
 
     @property
     def colours_key(self) -> str:
-        return f"{self.session.view.data.key} colours {self.label!r}"
+        return f"{self.session.view.data.key} colours {self.label!r} {self.sample}"
 
     @cached_property
     def colours(self) -> Colouring:

@@ -80,9 +80,12 @@ def _next_stops(data: Loaded, job: Job) -> Iterator[Job]:
     name, main = next(iter(METHODS[job.method].settings.items()))
     if main.stops and job.cost(data.shape) < AHEAD_SECONDS:
         stops = main.stops(data.shape)
-        for value in (job.params[name] + stops.step, job.params[name] - stops.step):
-            if value in stops:
-                yield replace(job, params=job.params | {name: value})
+        above, below = (
+            [stop for stop in stops if stop > job.params[name]],
+            [stop for stop in stops if stop < job.params[name]],
+        )
+        for value in above[:1] + below[-1:]:
+            yield replace(job, params=job.params | {name: main.kind(value)})
 
 
 def stop_button(data: Loaded, fitted: Fitted) -> None:
@@ -105,14 +108,14 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
         return
     if failed(job, str(fitted.slot)):
         return
-    axes = axes and axes[:2]
+    axes, count = axes and axes[:2], data.shape.rows
     stopped = job.key in data.session.stopped
     content: dict[str, object] = {"caption": "Stopped before it was finished." if stopped else "Starting"}
     if result:
 
         def points(_: object) -> bytes | None:
             found = workspace().result(job)
-            return scene.points(found, axes).tobytes() if found else None
+            return scene.points(found, axes, count).tobytes() if found else None
 
         content = {
             "caption": scene.caption(result, axes),

@@ -7,7 +7,7 @@ import streamlit as st
 from eigenlens.data.tables.table import counted
 from eigenlens.figures import markup
 from eigenlens.figures.rows import rows_table, thumbnail
-from eigenlens.workspace.tasks import Nearest
+from eigenlens.workspace.studies import Nearest
 from pages.parts.loaded import Loaded, ask
 from pages.parts.text import say
 

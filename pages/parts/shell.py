@@ -6,11 +6,28 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages import compare, data, nmf, pca, sne
+from pages import compare, data, fa, ica, keyfeatures, kpca, lsa, nmf, pca, sne, svd, umap, vq
 from pages.parts.opening import try_candidate, welcome
 from pages.parts.session import Halt, Wishes, current
 from pages.parts.text import complain
 
+FRONT = {
+    "data": ("Data", data),
+    "compare": ("Compare", compare),
+    "pca": ("PCA", pca),
+    "nmf": ("NMF", nmf),
+    "sne": ("SNE", sne),
+}
+MORE = {
+    "svd": ("SVD", svd),
+    "lsa": ("LSA", lsa),
+    "vq": ("Vector quantisation", vq),
+    "ica": ("ICA", ica),
+    "fa": ("Factor analysis", fa),
+    "kpca": ("Kernel PCA", kpca),
+    "umap": ("UMAP", umap),
+    "keyfeatures": ("Key features", keyfeatures),
+}
 LOGO = Path(__file__).parent / "web" / "logo.svg"
 
 
@@ -19,13 +36,11 @@ def main() -> None:
     st.html('<style>@import url("eigenlens/web/page.css");</style>')
     st.logo(LOGO, size="large")
     pages = {
-        "data": st.Page(data.page, title="Data", default=True),
-        "compare": st.Page(compare.page, title="Compare", url_path="compare"),
-        "pca": st.Page(pca.page, title="PCA", url_path="pca"),
-        "nmf": st.Page(nmf.page, title="NMF", url_path="nmf"),
-        "sne": st.Page(sne.page, title="SNE", url_path="sne"),
+        path: st.Page(module.page, title=title, url_path=path, default=path == "data")
+        for path, (title, module) in (FRONT | MORE).items()
     }
-    page = st.navigation(list(pages.values()), position="top")
+    menu = {"": [pages[path] for path in FRONT], "More methods": [pages[path] for path in MORE]}
+    page = st.navigation(menu, position="top")
     session = current()
     session.wishes = Wishes()
     alerts, body = st.empty(), st.container()

@@ -6,7 +6,6 @@ from PIL import ExifTags, Image
 
 from eigenlens.data.load import load
 from eigenlens.data.preparation import Preparation, prepare
-from eigenlens.data.readers.images import is_photo
 from eigenlens.errors import InputError
 
 GREY = (np.arange(24).reshape(4, 6) * 11).astype(np.uint8)
@@ -77,7 +76,7 @@ def test_large_images_shrink_but_a_single_photo_does_not(tmp_path):
     assert load(paths).image_shape == (64, 128)
     assert load(paths, image_size=20).image_shape == (10, 20)
     photo = load(paths[0])
-    assert (photo.values.shape, is_photo(photo), is_photo(load(paths))) == ((300, 600), True, False)
+    assert (photo.values.shape, photo.photo_shape, load(paths).photo_shape) == ((300, 600), (300, 600), None)
     assert load(paths[0], image_shape=(64, 128)).values.shape == (1, 64 * 128)
 
 

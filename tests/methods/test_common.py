@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 import eigenlens as el
+from eigenlens.data.preparation import prepare
 from eigenlens.methods import METHODS
 from eigenlens.methods.method import Fit, no_stage
 from eigenlens.methods.settings import Shape
@@ -21,6 +22,9 @@ def blobs(rows=90, columns=7, seed=0):
     return 3 * rng.random((3, columns))[np.arange(rows) % 3] + rng.random((rows, columns))
 
 
+DATA = el.load(blobs())
+
+
 @every_method
 def test_repeatable_and_leaves_its_input_alone(method):
     X = blobs()
@@ -30,10 +34,10 @@ def test_repeatable_and_leaves_its_input_alone(method):
     np.testing.assert_array_equal(X, before)
     assert X.flags.writeable
     assert np.isfinite(first.scores).all() and len(first.scores) == len(first.row_ids) == 90
-    assert all(isinstance(table, pd.DataFrame) and len(table) for table in first.tables.values())
+    assert all(isinstance(table, pd.DataFrame) for table in first.tables.values())
 
 
-@pytest.mark.parametrize("method", ["pca", "nmf", "tsne"])
+@pytest.mark.parametrize("method", ["pca", "nmf", "tsne", "svd", "ica", "fa", "kpca"])
 def test_the_number_of_threads_does_not_change_a_bit(method):
     X = blobs(3000, 300).astype(np.float32)
     try:
@@ -48,7 +52,7 @@ def test_the_number_of_threads_does_not_change_a_bit(method):
 def test_survives_the_store(method, tmp_path):
     chosen = METHODS[method]
     params = chosen.resolve({}, Shape(90, 7))
-    fit = chosen.fit(blobs(), params, seed=0, on_step=lambda step: None, stage=no_stage)
+    fit = chosen.run(DATA, prepare(DATA), params, seed=0, on_step=lambda step: None, stage=no_stage)
     archive.write(fit, tmp_path / "fit", scratch=tmp_path)
     stored = archive.read(tmp_path / "fit")
     assert isinstance(stored, Fit)
@@ -62,7 +66,9 @@ def test_the_listener_can_cancel(method):
 
     chosen = METHODS[method]
     with pytest.raises(InterruptedError):
-        chosen.fit(blobs(), chosen.resolve({}, Shape(90, 7)), seed=0, on_step=cancel, stage=no_stage)
+        chosen.run(
+            DATA, prepare(DATA), chosen.resolve({}, Shape(90, 7)), seed=0, on_step=cancel, stage=no_stage
+        )
 
 
 @every_method
@@ -86,7 +92,7 @@ def test_bad_settings_are_refused_by_name(method):
     for value in (-1, "many", float("nan"), True):
         with pytest.raises(el.InputError, match=main):
             el.fit(blobs(), method, **{main: value})
-    with pytest.raises(el.InputError, match="or less"):
+    with pytest.raises(el.InputError, match=r"or less|Use one of"):
         el.fit(blobs(), method, **{main: 5000})
     with pytest.raises(el.InputError, match="no setting 'rnak'"):
         el.fit(blobs(), method, rnak=2)
@@ -134,3 +140,10 @@ def test_three_mixed_rows_then_two():
 def test_an_unknown_method_lists_the_known_ones():
     with pytest.raises(el.InputError, match="pca, nmf, tsne"):
         el.fit(blobs(), "pcaa")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_fit_that_would_exhaust_memory_is_refused_beforehand_with_a_remedy(method, monkeypatch):
+    monkeypatch.setenv("EIGENLENS_MAX_MEMORY", "1000")
+    with pytest.raises(el.InputError, match=r"would need about .* (Lower|Keep|Use)"):
+        el.fit(blobs(), method)

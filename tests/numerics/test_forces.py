@@ -14,14 +14,15 @@ def divergence(P, Y):
     return rel_entr(P, K / K.sum()).sum()
 
 
-def test_divergence_and_gradient_match_the_definition_and_its_finite_differences():
+@pytest.mark.parametrize("axes", [2, 3])
+def test_divergence_and_gradient_match_the_definition_and_its_finite_differences(axes):
     rng = np.random.default_rng(0)
     P = squareform(rng.random(435) * (rng.random(435) < 0.3))
     P /= P.sum()
-    Y = (3 * rng.standard_normal((2, 30))).astype(np.float32)
-    objective = Objective(csr_array(P.astype(np.float32)))
+    Y = (3 * rng.standard_normal((axes, 30))).astype(np.float32)
+    objective = Objective(csr_array(P.astype(np.float32)), axes)
     assert objective.evaluate(Y, divergence=True) == pytest.approx(divergence(P, Y), rel=1e-5)
-    slopes = approx_fprime(Y.ravel().astype(float), lambda flat: divergence(P, flat.reshape(2, -1)), 1e-7)
+    slopes = approx_fprime(Y.ravel().astype(float), lambda flat: divergence(P, flat.reshape(axes, -1)), 1e-7)
     gradient = 4 * (objective.pull - (objective.far + objective.near) / objective.normaliser)
     np.testing.assert_allclose(gradient.ravel(), slopes, atol=1e-6)
 

@@ -39,6 +39,8 @@ class Dataset:
     """The distance that suits these rows."""
     image_shape: tuple[int, ...] | None = None
     """For images: (height, width) or (height, width, 3). A row is one image in C order."""
+    photo_shape: tuple[int, ...] | None = None
+    """For a single photo, whose rows of pixels are the rows: its shape. Colour planes lie side by side."""
     documents: pd.Series | None = None
     """For text: each row's document, indexed by `row_ids`. `values` then holds word counts."""
     encoding: str | None = None
@@ -84,4 +86,15 @@ class Dataset:
         return digest.hexdigest()
 
 
-_PLAIN_FIELDS = ("kind", "notes", "name", "id_name", "ignored", "metric", "image_shape", "encoding", "sheets")
+_PLAIN_FIELDS = (
+    "kind",
+    "notes",
+    "name",
+    "id_name",
+    "ignored",
+    "metric",
+    "image_shape",
+    "photo_shape",
+    "encoding",
+    "sheets",
+)

@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+import psutil
+
 from eigenlens.errors import InputError
 
 
@@ -19,6 +21,9 @@ LIMITS = {
     "pixels": _Limit(120_000_000, "pixels", "Scale the image down"),
     "cells": _Limit(500_000_000, "cells", "Use fewer rows or columns"),
     "sheet_cells": _Limit(50_000_000, "cells in one sheet", "Delete stray cells, save it as CSV"),
+    "memory": _Limit(
+        psutil.virtual_memory().total // 2, "bytes of working memory", "Use fewer rows or columns"
+    ),
     "columns": _Limit(200_000, "columns", "Use fewer columns"),
 }
 

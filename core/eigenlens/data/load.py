@@ -224,5 +224,6 @@ def _turned(data: Dataset, reading: Reading) -> Dataset:
         annotations=pd.DataFrame(index=data.feature_names),
         notes=tuple(notes),
         id_name=None,
+        photo_shape=None,
         ignored=(),
     )

@@ -1,6 +1,7 @@
 """The small charts around a panel."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from eigenlens.figures.style import (
     DIVERGING,
     MUTED,
     PALETTE,
+    RISING,
     Figure,
     axis,
     figure,
@@ -42,6 +44,38 @@ def scree(shares: Array, rank: int) -> Figure:
     x = axis("Component", showgrid=False, **({"dtick": 1} if len(shares) <= 15 else {}))
     y = axis("Share of variance", tickformat=".0%", hoverformat=".1%", range=[0, 1.03])
     return figure([bars, total], x, y, hovermode="x unified", **LEGEND_ON_TOP)
+
+
+def singular_values(result: Result) -> Figure:
+    values = result.details["singular_values"]
+    positions = np.arange(1, len(values) + 1)
+    dots = line(positions, values, MUTED, 1, hovertemplate="%{x}: %{y:.4~g}<extra></extra>") | {
+        "mode": "lines+markers",
+        "marker": {"color": [ACCENT if position <= result.rank else MUTED for position in positions]},
+    }
+    scale = {"type": "log"} if values[0] > 20 * values[-1] else {"rangemode": "tozero"}
+    return figure([dots], axis("Component", showgrid=False), axis("Singular value", **scale))
+
+
+def curves(named: Mapping[str, tuple[Any, Any]], title: str, rank: int) -> Figure:
+    """Shares against rank, with the current rank marked."""
+    traces = [
+        line(ranks, shares, colour, name=name) | {"mode": "lines+markers" if len(ranks) < 30 else "lines"}
+        for (name, (ranks, shares)), colour in zip(named.items(), PALETTE, strict=False)
+    ]
+    mark = {
+        "type": "line",
+        "yref": "paper",
+        "x0": rank,
+        "x1": rank,
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": MUTED, "dash": "dot"},
+    }
+    y = axis(title, tickformat=".0%", hoverformat=".1%", rangemode="tozero")
+    return figure(
+        traces, axis("Rank", showgrid=False), y, shapes=[mark], hovermode="x unified", **LEGEND_ON_TOP
+    )
 
 
 def correlation_circle(result: Result, axes: Sequence[int]) -> Figure:
@@ -103,7 +137,7 @@ def weights(result: Result, colours: Colouring) -> Figure:
         "z": numbers(scores[order].T),
         "text": [[plain(name, 60) for name in result.row_ids[order]]] * result.rank,
         "hovertemplate": "%{text}<br>%{z:.3~g}<extra></extra>",
-        "colorscale": [[0, "rgba(63,144,218,0.03)"], [1, ACCENT]],
+        **({"colorscale": DIVERGING, "zmid": 0} if scores.min() < 0 else {"colorscale": RISING}),
         "colorbar": {"thickness": 10, "outlinewidth": 0},
     }
     sample = f" (every so many: {len(order)} of {len(scores):,})" if len(order) < len(scores) else ""

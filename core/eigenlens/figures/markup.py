@@ -17,17 +17,22 @@ from eigenlens.quality.table import MEASURES
 
 def png(pixels: Array, shape: tuple[int, ...], low: float, high: float) -> str:
     """One row as an image, with `low` black and `high` white."""
-    return _data_uri(np.nan_to_num((pixels.reshape(shape) - low) / ((high - low) or 1)))
+    return data_uri(np.nan_to_num((pixels.reshape(shape) - low) / ((high - low) or 1)))
+
+
+def signed_pixels(pixels: Array, shape: tuple[int, ...], reach: float | None = None) -> Array:
+    """Zero is black, positive values brighten toward white, and negative ones toward red."""
+    values = pixels.reshape(*shape[:2], -1) / (reach or np.abs(pixels).max() or 1)
+    below = np.maximum(-values.mean(axis=2, keepdims=True), 0)
+    return np.maximum(values, 0) * (1, 1, 1) + below * (1, 0.2, 0.12)
 
 
 def signed_png(pixels: Array, shape: tuple[int, ...], reach: float | None = None) -> str:
-    """Zero is white, positive values darken toward black, and negative ones redden."""
-    values = pixels.reshape(*shape[:2], -1).mean(axis=2, keepdims=True)
-    values = values / (reach or np.abs(values).max() or 1)
-    return _data_uri(1 - np.maximum(values, 0) * (1, 1, 1) - np.maximum(-values, 0) * (0.15, 0.85, 0.9))
+    return data_uri(signed_pixels(pixels, shape, reach))
 
 
-def _data_uri(shares: Array) -> str:
+def data_uri(shares: Array) -> str:
+    """An image with values from 0 to 1, as a PNG."""
     file = io.BytesIO()
     Image.fromarray(np.rint(255 * np.clip(shares, 0, 1)).astype(np.uint8)).save(file, "png", compress_level=1)
     return "data:image/png;base64," + b64encode(file.getvalue()).decode()
@@ -35,11 +40,18 @@ def _data_uri(shares: Array) -> str:
 
 def gallery(tiles: Iterable[tuple[str, str]], width: int = 84) -> str:
     """Images, each with a caption."""
-    items = "".join(
+    return f'<div class="el-gallery" style="--tile: {width}px">{_figures(tiles)}</div>'
+
+
+def pair(*tiles: tuple[str, str]) -> str:
+    return f'<div class="el-pair">{_figures(tiles)}</div>'
+
+
+def _figures(tiles: Iterable[tuple[str, str]]) -> str:
+    return "".join(
         f'<figure><img src="{source}" alt="{escape(text)}"><figcaption>{escape(text)}</figcaption></figure>'
         for source, text in tiles
     )
-    return f'<div class="el-gallery" style="--tile: {width}px">{items}</div>'
 
 
 def snippet(document: str, longest: int = 160) -> str:
@@ -47,7 +59,7 @@ def snippet(document: str, longest: int = 160) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def components(result: Result) -> str:
+def components(result: Result, *, documents: bool = True) -> str:
     """Each component in the data's own terms: an image, or its strongest terms or columns."""
     shares = [""] * result.rank if result.shares is None else [f"{share:.0%}" for share in result.shares]
     if shape := result.prepared.image_shape:
@@ -56,24 +68,30 @@ def components(result: Result) -> str:
         return gallery(
             ((signed_png(pixels, shape), f"{name} {share}") for pixels, name, share in tiles), width
         )
-    cards = "".join(
-        f"<section><h6>{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small></h6>"
-        f"{bars(result.feature_names, result.basis[index])}{_top_documents(result, index)}</section>"
-        for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True))
-    )
-    return f'<div class="el-cards">{cards}</div>'
+    cards = []
+    for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True)):
+        title = f"{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small>"
+        examples = _top_documents(result, index) if documents else ""
+        cards.append(
+            f"<section><h6>{title}</h6>{bars(result.feature_names, result.basis[index])}{examples}</section>"
+        )
+    return f'<div class="el-cards">{"".join(cards)}</div>'
 
 
-def bars(names: pd.Index, values: Array, count: int = 8) -> str:
-    """The largest values by size, from the positive pole down to the negative one."""
-    strongest = np.argsort(-np.abs(values), kind="stable")[:count]
+def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep_order: bool = False) -> str:
+    """The largest values by size, from the positive pole down to the negative one. Both poles get a say."""
+    rising = np.argsort(values, kind="stable")
+    poles = np.concatenate([rising[:3][values[rising[:3]] < 0], rising[-3:][values[rising[-3:]] > 0]])
+    sizes = np.abs(values).astype(np.float64)
+    sizes[poles] = np.inf
+    strongest = np.argsort(-sizes, kind="stable")[:count]
     largest = np.abs(values).max() or 1
     return "".join(
         f'<div class="el-bar" title="{escape(names[index])}"><span>{escape(names[index])}</span>'
         f'<i class="{"down" if values[index] < 0 else "up"}" '
         f'style="width: {100 * abs(values[index]) / largest:.0f}%"></i>'
         f"<b>{short(float(f'{values[index]:.2g}'))}</b></div>"
-        for index in strongest[np.argsort(-values[strongest], kind="stable")]
+        for index in strongest[np.argsort(strongest if keep_order else -values[strongest], kind="stable")]
         if abs(values[index]) > 1e-6 * largest
     )
 
@@ -83,7 +101,9 @@ def _top_documents(result: Result, index: int) -> str:
     if documents is None:
         return ""
     rows = result.prepared.rows[np.argsort(-result.scores[:, index], kind="stable")[:2]]
-    return "".join(f"<p>{escape(snippet(text, 90))}</p>" for text in documents.iloc[rows])
+    leading = np.count_nonzero(result.scores[:, index] >= result.scores.max(axis=1).clip(1e-300))
+    size = f"<p>Leads {leading:,} documents, such as:</p>" if result.scores.min() >= 0 else ""
+    return size + "".join(f"<p>“{escape(snippet(text, 90))}”</p>" for text in documents.iloc[rows])
 
 
 def quality(table: pd.DataFrame) -> str:
@@ -99,6 +119,30 @@ def quality(table: pd.DataFrame) -> str:
         for title, values in zip(table.index, table.to_numpy(), strict=True)
     )
     return f'<div class="el-scroll"><table class="el-quality"><tr><td></td>{head}</tr>{body}</table></div>'
+
+
+def measures(row: pd.Series) -> str:
+    """One result's quality measures, each explained."""
+    rows = "".join(
+        f"<tr><th>{MEASURES[name].title}<small>{MEASURES[name].meaning}</small></th><td>{value:.3f}</td></tr>"
+        for name, value in row.dropna().items()
+    )
+    return f'<table class="el-quality narrow" style="table-layout: auto">{rows}</table>'
+
+
+def loadings(table: pd.DataFrame, communalities: pd.Series, salient: float) -> str:
+    """Loadings with the small ones dimmed."""
+
+    def cell(value: float) -> str:
+        style = "small" if abs(value) < salient else "up" if value > 0 else "down"
+        return f'<td class="{style}">{value:.2f}</td>'
+
+    head = "".join(f"<th>{escape(name)}</th>" for name in ["", *table.columns, "communality"])
+    body = "".join(
+        f"<tr><th>{escape(name)}</th>{''.join(map(cell, values))}<td>{communalities[name]:.2f}</td></tr>"
+        for name, values in zip(table.index, table.to_numpy(), strict=True)
+    )
+    return f'<table class="el-loadings"><tr>{head}</tr>{body}</table>'
 
 
 def _quality_cell(value: float, best: float) -> str:

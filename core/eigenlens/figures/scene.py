@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from eigenlens.arrays import Array
 from eigenlens.figures.colours import UNKNOWN, Colouring
@@ -15,23 +16,30 @@ MOST_POINTS_IN_3D = 20_000
 NORMAL_95 = 5.991  # the 95th percentile of chi-squared with 2 degrees of freedom
 
 
-def points(result: Result, axes: Sequence[int] | None) -> Array:
-    """Rows x 2, in float32. A single axis is spread upward at random so that its points can be seen."""
+def points(result: Result, axes: Sequence[int] | None, count: int) -> Array:
+    """`count` rows x 2 in float32, with NaN for rows outside a sample.
+
+    A single axis is spread upward at random so that its points can be seen.
+    """
     picture = result.picture(axes)
     if picture.shape[1] == 1:
         spread = np.random.default_rng(0).uniform(-0.15, 0.15, len(picture)) * np.ptp(picture)
         picture = np.column_stack([picture, spread])
-    return np.ascontiguousarray(picture, "<f4")
+    placed = np.full((count, 2), np.nan, "<f4")
+    placed[slice(None) if result.sample is None else result.sample] = picture
+    return placed
 
 
 def axis_title(result: Result, index: int) -> str:
     share = "" if result.shares is None else f" ({result.shares[index]:.1%} of {result.share_of})"
-    return result.axis_names[index] + share
+    return plain(result.axis_names[index]) + share
 
 
 def frame(result: Result, axes: Sequence[int] | None, overlays: Sequence[Figure] = ()) -> Figure:
     shown = result.shown_axes(axes)
-    if shown is None:
+    if shown is None and (result.view is not None or result.components is None):
+        titles = ["View axis 1", "View axis 2"]
+    elif shown is None:
         spreads = result.picture().var(axis=0) / result.scores.var(axis=0).sum()
         titles = [
             f"View axis {number} ({share:.0%} of the scores' variance)"
@@ -50,11 +58,13 @@ def frame(result: Result, axes: Sequence[int] | None, overlays: Sequence[Figure]
 def caption(result: Result, axes: Sequence[int] | None) -> str:
     """What the picture shows, and what it leaves out."""
     shown = result.shown_axes(axes)
-    if result.components is None and result.shares is None:
-        cost = f"{result.objective_name} {result.objective:.2f}. " if result.objective is not None else ""
-        return f"{cost}Cluster sizes and gaps mean little."
+    if result.components is None and result.shares is None and result.view is None:
+        cost = f"{result.objective_name} {result.objective:,.2f}. " if result.objective is not None else ""
+        sample = "" if result.sample is None else f" A sample of {len(result.sample):,} rows."
+        flat = " A flat view of a 3-D map." if shown is None else ""
+        return f"{cost}Cluster sizes and gaps mean little.{flat}{sample}"
     if shown is None:
-        what = f"All {result.rank} components, projected onto their best flat view."
+        what = result.view_caption or f"All {result.rank} components, projected onto their best flat view."
     elif len(shown) < result.rank:
         what = f"Shows {' and '.join(result.axis_names[index] for index in shown)} of {result.rank}."
     else:
@@ -64,14 +74,36 @@ def caption(result: Result, axes: Sequence[int] | None) -> str:
     return what
 
 
-def arrows(names: Sequence[str], tips: Array) -> Figure:
-    """Arrows from the origin to the longest few of `tips` (features x 2) whose names would not collide."""
-    longest: list[int] = []
+def _outermost(tips: Array, most: int, room: tuple[float, float]) -> list[int]:
+    """The points farthest out whose names would not collide.
+
+    `room` is a name's size over the longest reach.
+    """
+    chosen: list[int] = []
     lengths = np.hypot(*tips.T)
     for index in np.argsort(-lengths, kind="stable")[:500]:
-        gaps = np.abs(tips[longest] - tips[index]) / lengths.max()
-        if len(longest) < MOST_ARROWS and not (gaps < (0.35, 0.07)).all(axis=1).any():
-            longest.append(index)
+        if (
+            len(chosen) < most
+            and not (np.abs(tips[chosen] - tips[index]) < np.multiply(room, lengths.max())).all(axis=1).any()
+        ):
+            chosen.append(index)
+    return chosen
+
+
+def names(texts: pd.Index, positions: Array) -> Figure:
+    """The outermost few of these names, written at their positions."""
+    chosen = _outermost(positions, 30, (0.2, 0.06))
+    words = {
+        "mode": "text",
+        "text": [plain(texts[index], 22) for index in chosen],
+        "textfont": {"shadow": "auto"},
+    }
+    return {"data": [line(*positions[chosen].T) | words]}
+
+
+def arrows(names: Sequence[str], tips: Array) -> Figure:
+    """Arrows from the origin to the longest few of `tips` (features x 2)."""
+    longest = _outermost(tips, MOST_ARROWS, (0.35, 0.07))
     at_origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.3, "text": ""}
     labels = {
         "type": "scatter",

@@ -25,6 +25,7 @@ PALETTE = (
     "#b9ac70",
 )
 ACCENT, NEGATIVE, MUTED = "#3f90da", "#d1462f", "#8b93a1"
+RISING = [[0, "rgba(63,144,218,0.03)"], [1, ACCENT]]
 DIVERGING = [[0, NEGATIVE], [0.5, "rgba(139,147,161,0.08)"], [1, ACCENT]]
 
 

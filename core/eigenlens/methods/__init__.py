@@ -1,10 +1,11 @@
 """One file a method. To add one, list its METHOD here."""
 
 from eigenlens.errors import InputError
-from eigenlens.methods import nmf, pca, tsne
+from eigenlens.methods import fa, ica, keyfeatures, kpca, lsa, nmf, pca, sne, svd, tsne, umap, vq
 from eigenlens.methods.method import Method
 
-METHODS: dict[str, Method] = {module.METHOD.key: module.METHOD for module in (pca, nmf, tsne)}
+_MODULES = (pca, nmf, tsne, sne, umap, kpca, svd, lsa, vq, ica, fa, keyfeatures)
+METHODS: dict[str, Method] = {module.METHOD.key: module.METHOD for module in _MODULES}
 
 
 def method_named(key: str) -> Method:

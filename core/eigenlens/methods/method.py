@@ -1,12 +1,15 @@
 """What a method is: its parameters, its fit, and what the fit returns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.limits import limit
+from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
 from eigenlens.methods.settings import Setting, Shape, settings_of
 
@@ -14,6 +17,14 @@ if TYPE_CHECKING:
     from eigenlens.methods.result import Result
 
 T = TypeVar("T")
+
+
+class ColumnError(InputError):
+    """For a fit, which knows columns only by position. The message goes on from the column's name."""
+
+    def __init__(self, position: int, message: str) -> None:
+        super().__init__(message)
+        self.position = position
 
 
 @dataclass(frozen=True)
@@ -44,17 +55,25 @@ def no_stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fit:
-    """A method's answer in bare arrays. Where there are components, X ≈ scores @ components + offset."""
+    """A method's answer in bare arrays. With components, X ≈ scores @ (components * spread) + offset."""
 
     scores: Array
     components: Array | None = None
     offset: Array | None = None
+    spread: Array | None = None
+    sample: Array | None = None
+    """If the method had to sample: the positions, in order, of the rows that have scores."""
     axis_name: str = ""
     """What the columns of `scores` are called, before their number."""
+    axis_columns: Array | None = None
+    """If the scores stand for original columns: their positions, which then name the axes."""
     shares: Array | None = None
     share_of: str = "variance"
-    nested: bool = False
-    """The first two axes are the best two, so that they make the default picture."""
+    best_axes: tuple[int, int] | None = None
+    """The two that make the default picture. None projects all of them onto their best flat view."""
+    view: Array | None = None
+    """A default picture of the method's own (rows x 2), if its scores make a poor one."""
+    view_caption: str = ""
     history: Array | None = None
     """Rows of (step, objective)."""
     objective_name: str = ""
@@ -73,11 +92,20 @@ class Method:
     """Part of the cache key: raise it whenever the fit's numbers change."""
     parameters: type
     fit: Callable[..., Fit]
-    """fit(X, params, *, seed, on_step, stage)"""
+    """fit(X, params, *, seed, on_step, stage). With a setting `label`, it also gets `classes`: see `run`."""
     cost: Callable[[Shape, Any], float]
     """Rough seconds on one core, so that quick jobs go first."""
     tables: Mapping[str, Callable[["Result"], pd.DataFrame]] = field(default_factory=dict)
     transform: Callable[["Result", Matrix], Array] | None = None
+    notes: Callable[["Result"], Iterable[str]] = lambda result: ()
+    """Notes that name rows or columns, which `fit` knows only by position."""
+    check: Callable[[Shape, Any], None] = lambda shape, params: None
+    """Raises InputError for settings that do not go together, or not with these data."""
+    memory: Callable[[Shape, Any], float] = lambda shape, params: 0
+    """Rough bytes at the peak, beyond the data and the result. Too many are refused beforehand."""
+    memory_remedy: str = "Lower the rank, or keep only the most variable columns."
+    factorises: bool = False
+    """It has a rank, and its components rebuild the rows."""
     seeded: bool = True
     fewest_rows: int = 2
 
@@ -98,7 +126,7 @@ class Method:
                 f"{self.title} needs at least {self.fewest_rows} rows, and there are {shape.rows}. "
                 "Add rows, or use PCA."
             )
-        return self.parameters(
+        params = self.parameters(
             **{
                 name: each.default_for(shape)
                 if given.get(name) is None
@@ -106,3 +134,26 @@ class Method:
                 for name, each in settings.items()
             }
         )
+        self.check(shape, params)
+        needed = self.memory(shape, params) + 16 * (shape.rows + shape.columns) * getattr(params, "rank", 2)
+        if needed > limit("memory"):
+            raise InputError(
+                f"{self.title} of {shape.rows:,} rows x {shape.columns:,} columns would need about "
+                f"{needed / 1e9:,.1f} GB with these settings, "
+                f"and the limit is {limit('memory') / 1e9:,.1f} GB. "
+                f"{self.memory_remedy}"
+            )
+        return params
+
+    def run(self, dataset: Dataset, prepared: Prepared, params: Any, **context: Any) -> Fit:
+        """Call `fit`.
+
+        `classes` numbers each row's label from 0, with -1 for none; it is None with no label.
+        """
+        if "label" in self.settings:
+            column = dataset.annotations[params.label].iloc[prepared.rows] if params.label else None
+            context["classes"] = None if column is None else pd.factorize(column, sort=True)[0]
+        try:
+            return self.fit(prepared.values, params, **context)
+        except ColumnError as error:
+            raise InputError(f'"{prepared.feature_names[error.position]}" {error}') from None

@@ -13,34 +13,49 @@ from eigenlens.data.limits import check
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
-from eigenlens.methods.settings import Setting, rank_setting, setting
-from eigenlens.numerics.nmf import MOST_STEPS, Loss, best_weights, factorise
+from eigenlens.methods.settings import Setting, option, rank_setting, setting
+from eigenlens.numerics.nmf import Loss, best_weights, factorise
 from eigenlens.numerics.rows import cells, dense
+from eigenlens.numerics.sparse_codes import emptying_penalty, penalised
+from eigenlens.numerics.weights import least_squares_weights
 
 
 @dataclass(frozen=True)
 class Parameters:
     rank: int = rank_setting("How many parts the rows are built from.", most=500)
-    loss: Loss = setting(
+    loss: Loss = option(
+        "Loss",
+        "Squared error suits measurements. The Poisson (Kullback-Leibler) loss suits counts.",
+        {"frobenius": "squared error", "kl": "Poisson loss"},
+    )
+    sparsity: int = setting(
         Setting(
-            "Loss",
-            "Squared error suits measurements. The Poisson (Kullback-Leibler) loss suits counts.",
-            default="frobenius",
-            kind=str,
-            choices={"frobenius": "squared error", "kl": "Poisson loss"},
+            "Sparsity",
+            "An L1 penalty that makes each row use fewer parts, "
+            "in percent of the penalty that would empty a typical row.",
+            default=0,
+            low=0,
+            high=90,
+            stops=lambda _: range(0, 51, 5),
         )
     )
 
 
 def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
     offset = np.minimum(dense(X.min(axis=0)), 0).astype(np.float64) if _lowest(X) < 0 else None
-    found = factorise(
-        _shifted(X, offset),
-        params.rank,
-        params.loss,
-        seed=seed,
-        on_step=lambda step: on_step(Step(f"Step {step}", step / (step + 30))),
-    )
+    if params.sparsity and params.loss == "kl":
+        raise InputError(
+            "The sparsity penalty works with the squared error only. Set it to 0, or change the loss."
+        )
+
+    def report(step: int) -> None:
+        on_step(Step(f"Step {step}", step / (step + 30)))
+
+    X = _shifted(X, offset)
+    found = factorise(X, params.rank, params.loss, seed=seed, on_step=report)
+    penalty = params.sparsity / 100 * emptying_penalty(X, found.H) if params.sparsity else 0.0
+    if penalty:
+        found = penalised(X, found, penalty, report)
     weights = np.vecdot(found.W.T, found.W.T) ** 0.5
     notes = []
     if offset is not None:
@@ -54,7 +69,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     if dead := [f"NMF{number + 1}" for number in np.flatnonzero(weights == 0)]:
         notes.append(f"No row uses {', '.join(dead)}. A lower rank fits as well.")
     if not found.converged:
-        notes.append(f"The loss was still falling after {MOST_STEPS:,} steps.")
+        notes.append("The loss was still falling at the last step.")
     return Fit(
         scores=found.W,
         components=found.H,
@@ -63,9 +78,12 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         shares=weights / weights.sum(),
         share_of="weight",
         history=found.history,
-        objective_name="Kullback-Leibler divergence" if params.loss == "kl" else "Squared error",
+        objective_name="Kullback-Leibler divergence"
+        if params.loss == "kl"
+        else "Squared error" + " + penalty" * bool(penalty),
         converged=found.converged,
         notes=tuple(notes),
+        details={"penalty": np.array([penalty])},
     )
 
 
@@ -77,6 +95,8 @@ def transform(result: Result, X: Matrix) -> Array:
             "which the Poisson loss cannot score. "
             "Fit with loss='frobenius', or with these rows included."
         )
+    if penalty := result.details["penalty"].item():
+        return least_squares_weights(X, result.basis, penalty=penalty)
     return best_weights(X, result.basis, result.params.loss)
 
 
@@ -92,7 +112,10 @@ def _shifted(X: Matrix, offset: Array | None) -> Matrix:
 
 
 def _shares(result: Result) -> pd.DataFrame:
-    return pd.DataFrame({"share": result.shares}, pd.Index(result.axis_names, name="component"))
+    sizes = np.bincount(result.scores.argmax(axis=1)[result.scores.any(axis=1)], minlength=result.rank)
+    return pd.DataFrame(
+        {"share": result.shares, "rows led": sizes}, pd.Index(result.axis_names, name="component")
+    )
 
 
 METHOD = Method(
@@ -103,6 +126,10 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    cost=lambda shape, params: 0.05 + 3e-9 * shape.rows * shape.columns * (params.rank + 10),
+    factorises=True,
+    cost=lambda shape, params: (
+        0.05
+        + 3e-9 * shape.rows * min(shape.columns, 2000 if shape.sparse else shape.columns) * (params.rank + 10)
+    ),
     tables={"components": lambda result: result.by_feature(result.basis.T), "shares": _shares},
 )

@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
-from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import rank_setting
-from eigenlens.methods.stages import leading_terms
+from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, lowered
 from eigenlens.numerics.rows import project
 
 
@@ -27,18 +26,15 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     on_step(Step("Decomposing"))
     terms = leading_terms(X, params.rank, stage, centre=True)
     rank, degrees = len(terms.axes), X.shape[0] - 1
-    if rank == 0:
-        raise InputError("The rows differ only by rounding, so there is no variation to analyse.")
     scores, squares = project(X, terms.mean, terms.axes)
-    capped = f"Rank {params.rank} was lowered to {rank}: the data has only {rank} independent directions."
     return Fit(
         scores=scores,
         components=terms.axes,
         offset=terms.mean,
         axis_name="PC",
         shares=terms.singular_values[:rank] ** 2 / terms.column_squares.sum(),
-        nested=True,
-        notes=(capped,) if rank < params.rank else (),
+        best_axes=(0, 1),
+        notes=lowered(params.rank, rank),
         details={
             "eigenvalues": terms.singular_values**2 / degrees,
             "column_variances": terms.column_squares / degrees,
@@ -88,7 +84,9 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    cost=lambda shape, params: 1e-11 * shape.rows * shape.columns * min(shape.rows, shape.columns),
+    factorises=True,
+    cost=decomposition_cost,
+    memory=decomposition_memory,
     seeded=False,
     tables={
         "variance": _variance,

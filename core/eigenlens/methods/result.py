@@ -1,7 +1,7 @@
 """A fit together with the names, labels and preparation that give it meaning."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -36,7 +36,15 @@ class Result(Fit):
     ) -> "Result":
         found = {each.name: getattr(fit, each.name) for each in fields(Fit)}
         found["notes"] = dataset.notes + prepared.notes + fit.notes
-        return cls(**found, method=method, params=params, seed=seed, dataset=dataset, prepared=prepared)
+        if (rows := fit.sample) is not None:
+            kept = {
+                "values": prepared.values[rows],
+                "rows": prepared.rows[rows],
+                "row_ids": prepared.row_ids[rows],
+            }
+            prepared = replace(prepared, **kept)
+        result = cls(**found, method=method, params=params, seed=seed, dataset=dataset, prepared=prepared)
+        return replace(result, notes=(*result.notes, *method.notes(result)))
 
     def __repr__(self) -> str:
         return f"Result({self.title}; {len(self.scores):,} rows)"
@@ -61,7 +69,14 @@ class Result(Fit):
         return self.components
 
     @property
+    def model_basis(self) -> Array:
+        """The components on the prepared scale."""
+        return self.basis if self.spread is None else self.basis * self.spread
+
+    @property
     def axis_names(self) -> list[str]:
+        if self.axis_columns is not None:
+            return list(self.feature_names[self.axis_columns])
         return [f"{self.axis_name}{number}" for number in range(1, self.rank + 1)]
 
     @property
@@ -99,7 +114,7 @@ class Result(Fit):
 
     def model_rows(self, rows: Sequence[int] | Array) -> Array:
         """The reconstruction of these rows on the prepared scale."""
-        values = self.scores[rows] @ self.basis
+        values = self.scores[rows] @ self.model_basis
         if self.offset is not None:
             values += self.offset
         return values
@@ -117,24 +132,31 @@ class Result(Fit):
         return self._flat_view if axes is None else self.scores[:, list(axes)]
 
     def shown_axes(self, axes: Sequence[int] | None = None) -> tuple[int, ...] | None:
-        """The axes that `picture` shows, or None for a projection of all of them."""
+        """The axes that `picture` shows, or None for a flat view of all of them."""
         if axes is not None and max(axes) < self.rank:
             return tuple(axes)
-        return tuple(range(min(self.rank, 2))) if self.nested or self.rank <= 2 else None
+        if self.rank <= 2 and self.view is None:
+            return tuple(range(self.rank))
+        return self.best_axes
 
     @cached_property
     def _flat_view(self) -> Array:
+        if self.view is not None:
+            return self.view
         with serial_blas():
             return principal_scores(np.array(self.scores, order="C"), 2)
 
 
 def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) -> str:
     """The method with its main setting, and any other that is not the default."""
-    words = [method.title]
+    words, shape = [method.title], Shape(10**6, 10**6, metric)
     for position, (name, each) in enumerate(method.settings.items()):
         value = params[name]
-        if position == 0 or value != each.default_for(Shape(10**6, 10**6, metric)):
-            words.append(each.choices[value] if each.choices else f"{each.title.lower()} {value:g}")
+        if position == 0 or value != each.default_for(shape):
+            titles = each.choices_for(shape)
+            words.append(
+                f"{each.title.lower()} {value:g}" if titles is None else titles.get(value, f"by {value}")
+            )
     return ", ".join(words + [f"seed {seed}"] * bool(seed and method.seeded))
 
 

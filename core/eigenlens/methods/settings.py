@@ -1,10 +1,12 @@
 """A method's parameters, described once as data. Widgets, flags and validation all come from here."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
+
+from scipy.sparse import issparse
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
@@ -18,10 +20,15 @@ class Shape:
     rows: int
     columns: int
     metric: str = "euclidean"
+    sparse: bool = False
+    labels: tuple[str, ...] = ()
+    """The annotations that could divide the rows into classes."""
 
     @staticmethod
     def of(dataset: Dataset, prepared: Prepared) -> "Shape":
-        return Shape(len(prepared.row_ids), len(prepared.feature_names), dataset.metric)
+        rows, columns = prepared.values.shape
+        labels = tuple(dataset.annotations.columns.difference(list(dataset.ignored), sort=False))
+        return Shape(rows, columns, dataset.metric, issparse(prepared.values), labels)
 
 
 Bound = float | Callable[[Shape], float]
@@ -34,11 +41,11 @@ class Setting:
     default: Any
     """A value, or a function of the Shape."""
     kind: type = int
-    choices: Mapping[str, str] | None = None
-    """Allowed values with their titles, for a setting that is not a number."""
+    choices: Mapping[Any, str] | Callable[[Shape], Mapping[Any, str]] | None = None
+    """Allowed values with their titles, for a setting that is chosen from a list."""
     low: float = 1
     high: Bound = math.inf
-    stops: Callable[[Shape], range] | None = None
+    stops: Callable[[Shape], Sequence[float]] | None = None
     """The slider's positions, which may end short of `high`."""
     opening: Callable[[Shape], int] | None = None
     """Where the slider starts, if not at the default."""
@@ -48,14 +55,17 @@ class Setting:
     def default_for(self, shape: Shape) -> Any:
         return self.kind(self.default(shape) if callable(self.default) else self.default)
 
+    def choices_for(self, shape: Shape) -> Mapping[Any, str] | None:
+        return self.choices(shape) if callable(self.choices) else self.choices
+
     def highest(self, shape: Shape) -> float:
         return self.high(shape) if callable(self.high) else self.high
 
     def checked(self, name: str, value: Any, shape: Shape) -> Any:
-        if self.choices is not None:
-            if not isinstance(value, str) or value not in self.choices:
-                raise InputError(f"{name} is {value!r}. Use one of {', '.join(map(repr, self.choices))}.")
-            return value
+        if (choices := self.choices_for(shape)) is not None:
+            if not isinstance(value, str | Real) or value not in choices:
+                raise InputError(f"{name} is {value!r}. Use one of {', '.join(map(repr, choices))}.")
+            return self.kind(value)
         number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
         if not number or self.kind(value) != value or value < self.low:
             wanted = "a whole number" if self.kind is int else "a number"
@@ -71,8 +81,13 @@ class Setting:
         """A remembered value, brought back within what these data allow."""
         if self.stops:
             stops = self.stops(shape)
-            return min(max(value, stops[0]), stops[-1])
-        return value
+            return (
+                value
+                if stops[0] <= value <= stops[-1] and isinstance(stops, range)
+                else min(stops, key=lambda stop: abs(stop - value))
+            )
+        choices = self.choices_for(shape)
+        return value if choices is None or value in choices else self.default_for(shape)
 
 
 def setting(described: Setting) -> Any:
@@ -80,20 +95,25 @@ def setting(described: Setting) -> Any:
     return field(metadata={"setting": described})
 
 
+def option(title: str, help: str, choices: Mapping[str, str]) -> Any:
+    """Declare a field that is one of a few words. The first is the default."""
+    return setting(Setting(title, help, next(iter(choices)), str, choices))
+
+
 def settings_of(parameters: type) -> dict[str, Setting]:
     return {each.name: each.metadata["setting"] for each in fields(parameters)}
 
 
-def rank_setting(help: str, *, default: int = 2, most: int = 1000) -> Any:
+def rank_setting(help: str, *, most: int = 1000, slider: int = 50, opening: int = 5) -> Any:
     return setting(
         Setting(
             "Rank",
             help,
-            default=lambda shape: min(default, shape.rows, shape.columns),
+            default=lambda shape: min(2, shape.rows, shape.columns),
             high=lambda shape: min(shape.rows, shape.columns, most),
-            stops=lambda shape: range(1, min(shape.rows, shape.columns, 50) + 1),
+            stops=lambda shape: range(1, min(shape.rows, shape.columns, slider) + 1),
             # At rank 2, NMF of a table spends one part on the average row, and its picture is a line.
-            opening=lambda shape: min(5, min(shape.rows, shape.columns) // 2 + 1),
+            opening=lambda shape: min(opening, min(shape.rows, shape.columns) // 2 + 1),
             why_high="Rank {value} is more than {rows} rows x {columns} columns allow",
         )
     )

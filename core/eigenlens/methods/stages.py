@@ -1,14 +1,17 @@
 """Intermediate results that several methods, or several settings of one, have in common."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from eigenlens.arrays import Array, Matrix
+from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, Stage, Step
+from eigenlens.methods.settings import Shape
 from eigenlens.numerics.neighbours import Graph, nearest_neighbours
 from eigenlens.numerics.rows import centred, column_means, dense, project, unit_rows
-from eigenlens.numerics.svd import Decomposition, decompose, principal_scores, terms_to_keep
+from eigenlens.numerics.svd import LONGEST_GRAM, Decomposition, decompose, principal_scores, terms_to_keep
 
 WIDEST_SPACE = 100
 
@@ -23,13 +26,31 @@ def leading_terms(X: Matrix, rank: int, stage: Stage, *, centre: bool, name: str
     return replace(found, axes=found.axes[:rank])
 
 
+def lowered(asked: int, rank: int) -> tuple[str, ...]:
+    """The note on a rank that was capped at the numerical rank."""
+    if rank == 0:
+        raise InputError("The rows differ only by rounding, so there is no variation to analyse.")
+    note = f"Rank {asked} was lowered to {rank}: the data has only {rank} independent directions."
+    return (note,) if rank < asked else ()
+
+
+def decomposition_cost(shape: Shape, params: Any) -> float:
+    return 1e-11 * shape.rows * shape.columns * min(shape.rows, shape.columns, 200 if shape.sparse else 5000)
+
+
+def decomposition_memory(shape: Shape, params: Any) -> float:
+    """Past half the full rank, even the longest data is decomposed whole."""
+    short = min(shape.rows, shape.columns)
+    return 48 * (short if params.rank >= short // 2 else min(short, LONGEST_GRAM)) ** 2
+
+
 @dataclass(frozen=True)
 class Neighbourhood:
     graph: Graph
     unit: float
     """The graph's distances times this are the prepared data's."""
     start: Array
-    """The first two principal scores, in the graph's numbering."""
+    """The first three principal scores, in the graph's numbering."""
     notes: tuple[str, ...]
 
 
@@ -50,7 +71,7 @@ def neighbourhood(X: Matrix, metric: str, k: int, stage: Stage, on_step: OnStep)
             notes += (
                 f"Neighbours were searched approximately: a check found {graph.recall:.0%} of the true ones.",
             )
-        return Neighbourhood(graph, unit, principal_scores(space, 2)[graph.order], notes)
+        return Neighbourhood(graph, unit, principal_scores(space, 3)[graph.order], notes)
 
     return stage(f"neighbours {metric}", search, lambda found: found.graph.indices.shape[1] >= k)
 

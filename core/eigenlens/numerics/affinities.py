@@ -69,11 +69,16 @@ def _calibrate(
         widths[i], entropies[i] = np.sqrt(unit / (2 * beta)), entropy / np.log(2)
 
 
-def joint_probabilities(indices: Array, probabilities: Array) -> csr_array:
-    """The symmetric P of t-SNE, (p(j | i) + p(i | j)) / 2n, which sums to 1."""
+def conditional_probabilities(indices: Array, probabilities: Array) -> csr_array:
+    """p(j | i) as a matrix."""
     n, k = indices.shape
     starts = np.arange(0, n * k + 1, k, dtype=np.int32)
-    conditional = csr_array((probabilities.ravel(), indices.ravel(), starts), shape=(n, n))
+    return csr_array((probabilities.ravel(), indices.ravel(), starts), shape=(n, n))
+
+
+def joint_probabilities(indices: Array, probabilities: Array) -> csr_array:
+    """The symmetric P of t-SNE, (p(j | i) + p(i | j)) / 2n, which sums to 1."""
+    conditional = conditional_probabilities(indices, probabilities)
     joint = conditional + conditional.T
-    joint.data /= np.float32(2 * n)
+    joint.data /= np.float32(2 * len(indices))
     return joint

@@ -48,7 +48,7 @@ def nearest_neighbours(X: Array, k: int, *, on_share: Callable[[float], None] = 
             first, last = cells.bounds[cell : cell + 2]
             candidates = cells.candidates(cell, budget)
             pool = _lifted(cells.X, candidates, cells.centres[cell])
-            for piece in blocks(last - first, max(16, 500_000 // len(candidates))):
+            for piece in blocks(last - first, max(96, 500_000 // len(candidates))):
                 rows = slice(first + piece.start, first + piece.stop)
                 closeness = _probes(cells.X[rows], cells.centres[cell]) @ pool.T
                 selves = np.arange(piece.start, piece.stop)  # a cell comes first among its own candidates
@@ -187,11 +187,11 @@ def _measure(X: Array, first: int, indices: Array, out: Array) -> None:
 def smallest(values: Array, skipped: Array, k: int) -> Array:
     """For each row of float32 `values`, the columns of its k smallest in order, leaving out `skipped[row]`.
 
-    Ties go to the earlier column. A row is folded into a few hundred minima; the k-th of those bounds the
+    Ties go to the earlier column. A row is folded into far fewer minima; the k-th of those bounds the
     answer, so only the folds under it are read again. All but that last pass runs on vector instructions.
     """
     width = values.shape[1]
-    folds = min(width, max(256, 64 * (k // 16 + 1)))
+    folds = min(width, 64 * max(k // 16 + 1, int((width * k) ** 0.5) // 64))
     out = np.empty((len(values), k), np.int32)
     minima = np.empty(folds, np.float32)
     bits = minima.view(np.int32)

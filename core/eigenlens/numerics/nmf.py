@@ -32,6 +32,12 @@ class Factors:
     """Rows of (step, lowest loss so far)."""
     converged: bool
 
+    @staticmethod
+    def in_order(W: Array, H: Array, history: Array, converged: bool) -> "Factors":
+        weights = np.linalg.norm(W, axis=0)
+        order = np.argsort(-weights, kind="stable")
+        return Factors(W[:, order], (H * (weights > 0)[:, None])[order], history, converged)
+
 
 def best_weights(X: Matrix, H: Array, loss: Loss, guess: Array | None = None) -> Array:
     return (poisson_weights if loss == "kl" else least_squares_weights)(X, H, guess)
@@ -68,12 +74,10 @@ def factorise(
     lengths = np.linalg.norm(best.solver.H.astype(np.float64), axis=1)
     H = best.solver.H / np.where(lengths > 0, lengths, 1)[:, None]
     W = best_weights(X, H, loss, best.solver.W * lengths * unit)
-    weights = np.linalg.norm(W, axis=0)
-    order = np.argsort(-weights, kind="stable")
     last_step, lowest = best.history[-1]
     best.history.append((last_step + 1, min(best.solver.loss_at(W / unit, H), lowest)))
     history = np.array(best.history) * (1, unit if loss == "kl" else unit**2)
-    return Factors(W[:, order], (H * (weights > 0)[:, None])[order], history, converged)
+    return Factors.in_order(W, H, history, converged)
 
 
 def _of_order_one(X: Matrix, dtype: type) -> tuple[Matrix, float]:
@@ -121,8 +125,7 @@ class _Run:
             history.append((step, max(loss, 0.0)))
             if loss <= 1e-11 * solver.total:
                 return True
-            if len(history) > solver.window and history[-1 - solver.window][
-                1
-            ] - loss < tolerance * solver.stake(loss):
+            earlier = history[-1 - solver.window][1] if len(history) > solver.window else np.inf
+            if earlier - loss < tolerance * solver.stake(loss):
                 return True
         return False

@@ -40,6 +40,19 @@ def serial_blas() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def library_threads() -> Iterator[None]:
+    """Hand this process's share of the cores to a library that runs its own OpenMP threads."""
+    with _controller_after_import().limit(limits=_threads, user_api="openmp"):
+        yield
+
+
+@cache
+def _controller_after_import() -> ThreadpoolController:
+    """A controller only knows the libraries that were loaded when it was made."""
+    return ThreadpoolController()
+
+
 @cache
 def _controller() -> ThreadpoolController:
     return ThreadpoolController()

@@ -2,7 +2,9 @@
 
 Each routine fills `out` (2 x n) with Σⱼ K²(yᵢ - yⱼ) and yields the normaliser Z = Σᵢ≠ⱼ K.
 
-Small maps sum every pair. Large ones use a particle mesh (Essmann et al. 1995): points are spread on a
+Small maps, and those in three dimensions, sum every pair.
+
+Large ones use a particle mesh (Essmann et al. 1995): points are spread on a
 grid with cubic B-splines, one FFT convolution gives the potential Σⱼ K, and the force is -½ its gradient.
 A map too wide for a fine grid gets a coarse one, which carries only the smooth part of K. The rest,
 
@@ -33,26 +35,38 @@ ONE = np.float32(1)
 
 def repulsion_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
     """Independent tasks that leave the repulsion in `far + near`, and whose results sum to Z."""
-    return exact_tasks(Y, far) if Y.shape[1] <= EXACT_ROWS else grid_tasks(Y, far, near)
+    return exact_tasks(Y, far) if Y.shape[1] <= EXACT_ROWS or len(Y) == 3 else grid_tasks(Y, far, near)
+
+
+def depth(Y: Array) -> Array | None:
+    """A map's third axis. Given None, numba compiles a kernel without the branches that use it."""
+    return Y[2] if len(Y) == 3 else None
 
 
 def exact_tasks(Y: Array, out: Array) -> list[Task]:
-    return [partial(_all_pairs, Y, rows.start, rows.stop, out) for rows in blocks(Y.shape[1], 1250)]
+    return [partial(_all_pairs, Y, depth(Y), rows.start, rows.stop, out) for rows in blocks(Y.shape[1], 1250)]
 
 
 @kernel
-def _all_pairs(Y: Array, first: int, last: int, out: Array) -> float:
+def _all_pairs(Y: Array, z: Array | None, first: int, last: int, out: Array) -> float:
     x, y = Y[0], Y[1]
     normaliser = 0.0
     for i in range(first, last):
-        total = push_x = push_y = np.float32(0)
+        total = push_x = push_y = push_z = np.float32(0)
         for j in range(len(x)):
             dx, dy = x[i] - x[j], y[i] - y[j]
-            K = ONE / (ONE + dx * dx + dy * dy)
+            spread = ONE + dx * dx + dy * dy
+            if z is not None:
+                spread += (z[i] - z[j]) ** 2
+            K = ONE / spread
             total += K
             push_x += K * K * dx
             push_y += K * K * dy
+            if z is not None:
+                push_z += K * K * (z[i] - z[j])
         out[0, i], out[1, i] = push_x, push_y
+        if z is not None:
+            out[2, i] = push_z
         normaliser += float(total) - 1
     return normaliser
 

@@ -79,3 +79,16 @@ def unit_rows(X: Matrix) -> Matrix:
     lengths = np.sqrt(squared_lengths(X))
     factors = (1 / np.where(lengths > 0, lengths, 1)).astype(X.dtype)[:, None]
     return csr_array(X.multiply(factors)) if isinstance(X, csr_array) else X * factors
+
+
+def pair_distances(rows: Matrix) -> Array:
+    """All distances between rows, in the order of `scipy.spatial.distance.pdist`."""
+    rows = (
+        rows.astype(np.float64)
+        if isinstance(rows, csr_array)
+        else centred(rows, column_means(rows), np.float64)
+    )
+    products = dense(rows @ rows.T)
+    lengths = np.diag(products)
+    squares = lengths[:, None] + lengths - 2 * products
+    return np.sqrt(np.maximum(squares[~np.tri(len(lengths), dtype=bool)], 0))

@@ -83,17 +83,26 @@ def signs(axes: Array) -> Array:
 
 
 class _Tall:
-    """X - mean, or its transpose if that is taller, handed out in dense blocks of rows."""
+    """X - mean, or its transpose, handed out in dense blocks of rows."""
 
-    def __init__(self, X: Matrix, mean: Array) -> None:
-        self.X, self.mean = X, mean
-        self.flipped = X.shape[1] > X.shape[0]
-        self.height, self.width = max(X.shape), min(X.shape)
+    def __init__(self, X: Matrix, mean: Array, flipped: bool) -> None:
+        self.X, self.mean, self.flipped = X, mean, flipped
+        self.height, self.width = X.shape[::-1] if flipped else X.shape
 
     def block(self, part: slice, dtype: np.dtype | type) -> Array:
         if self.flipped:
             return centred(dense(self.X[:, part]), self.mean[part], dtype).T
         return centred(dense(self.X[part]), self.mean, dtype)
+
+    def gram(self) -> Array:
+        def product(part: slice) -> Array:
+            block = self.block(part, self.X.dtype)
+            return block.T @ block
+
+        gram = np.zeros((self.width, self.width))
+        for piece in stream_blocks(product, self.height, BLOCK):
+            gram += piece
+        return gram
 
     def axes(self, vectors: Array, dtype: np.dtype | type) -> tuple[Array, Array]:
         """From the left singular vectors of a wide matrix: its right ones, and its column squares."""
@@ -107,6 +116,11 @@ class _Tall:
         return _unit(np.concatenate(products, dtype=np.float64).T), np.concatenate(squares, dtype=np.float64)
 
 
+def scatter(X: Matrix, mean: Array) -> Array:
+    """(X - mean)ᵀ(X - mean)."""
+    return _Tall(X, mean, flipped=False).gram()
+
+
 def _unit(rows: Array) -> Array:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), np.finfo(np.float64).tiny)
 
@@ -114,15 +128,8 @@ def _unit(rows: Array) -> Array:
 def _by_gram(X: Matrix, mean: Array, count: int) -> tuple[Array, Array, Array]:
     if isinstance(X, csr_array):
         return _by_sparse_gram(X, mean, count)
-    tall = _Tall(X, mean)
-
-    def product(part: slice) -> Array:
-        block = tall.block(part, X.dtype)
-        return block.T @ block
-
-    gram = np.zeros((tall.width, tall.width))
-    for piece in stream_blocks(product, tall.height, BLOCK):
-        gram += piece
+    tall = _Tall(X, mean, flipped=X.shape[1] > X.shape[0])
+    gram = tall.gram()
     values, vectors = _leading_eigenpairs(gram, count)
     return (values, *tall.axes(vectors, X.dtype)) if tall.flipped else (values, vectors, np.diag(gram).copy())
 
@@ -138,7 +145,7 @@ def _by_sparse_gram(X: csr_array, mean: Array, count: int) -> tuple[Array, Array
         gram = np.vstack(map_blocks(lambda rows: (X[rows] @ columns).toarray(), X.shape[0], 256))
         values, left = _leading_eigenpairs(gram - along - along[:, None] + mean @ mean, count)
         axes = _unit(left @ X - np.outer(left.sum(axis=1), mean))
-    return values, axes, _column_squares(X, mean)
+    return values, axes, column_squares(X, mean)
 
 
 def _leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
@@ -151,7 +158,7 @@ def _leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
 
 
 def _by_qr(X: Matrix, mean: Array) -> tuple[Array, Array, Array]:
-    tall = _Tall(X, mean)
+    tall = _Tall(X, mean, flipped=X.shape[1] > X.shape[0])
     R = np.empty((0, tall.width))
     for part in blocks(tall.height, max(4 * tall.width, BLOCK)):
         R = np.asarray(np.linalg.qr(np.vstack([R, tall.block(part, np.float64)]), mode="r"))
@@ -178,10 +185,10 @@ def _by_lanczos(X: Matrix, mean: Array, count: int) -> tuple[Array, Array, Array
     operator = LinearOperator((columns, columns), gram_times, dtype=np.float64)
     start = np.random.default_rng(0).standard_normal(columns)
     values, vectors = eigsh(operator, count, v0=start, tol=1e-10)
-    return np.sqrt(np.maximum(values[::-1], 0)), vectors.T[::-1], _column_squares(X, mean)
+    return np.sqrt(np.maximum(values[::-1], 0)), vectors.T[::-1], column_squares(X, mean)
 
 
-def _column_squares(X: Matrix, mean: Array) -> Array:
+def column_squares(X: Matrix, mean: Array) -> Array:
     if isinstance(X, csr_array):
         stored = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, len(mean))
         return stored + (X.shape[0] - np.bincount(X.indices, minlength=len(mean))) * mean**2

@@ -11,11 +11,11 @@ from eigenlens.arrays import Array, Matrix
 from eigenlens.numerics.parallel import kernel, map_blocks
 
 
-def least_squares_weights(X: Matrix, H: Array, guess: Array | None = None) -> Array:
-    """W >= 0 that minimises |X - WH|²."""
+def least_squares_weights(X: Matrix, H: Array, guess: Array | None = None, penalty: float = 0) -> Array:
+    """W >= 0 that minimises |X - WH|² + 2 penalty ΣW."""
     W = np.zeros((X.shape[0], len(H))) if guess is None else np.array(guess, np.float64, order="C")
     gram, columns = H @ H.T, np.ascontiguousarray(H.T)
-    map_blocks(lambda rows: _solve_rows(gram, X[rows] @ columns, W[rows]), len(W), 256)
+    map_blocks(lambda rows: _solve_rows(gram, X[rows] @ columns - penalty, W[rows]), len(W), 256)
     return W
 
 

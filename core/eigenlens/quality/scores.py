@@ -18,6 +18,7 @@ from eigenlens.numerics.rows import (
     centred,
     column_means,
     dense,
+    pair_distances,
     project,
     squared_lengths,
     unit_rows,
@@ -158,19 +159,6 @@ def _count_nearer(products: Array, halves: Array, selves: Array, bounds: Array) 
     return counts
 
 
-def pair_distances(rows: Matrix) -> Array:
-    """All distances between rows, in the order of `scipy.spatial.distance.pdist`."""
-    rows = (
-        rows.astype(np.float64)
-        if isinstance(rows, csr_array)
-        else centred(rows, column_means(rows), np.float64)
-    )
-    products = dense(rows @ rows.T)
-    lengths = np.diag(products)
-    squares = lengths[:, None] + lengths - 2 * products
-    return np.sqrt(np.maximum(squares[~np.tri(len(lengths), dtype=bool)], 0))
-
-
 def _correlation(first: Array, second: Array) -> float:
     return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else np.nan
 
@@ -179,7 +167,7 @@ def reconstruction_error(result: Result) -> float:
     """|X - X̂|² over |X - mean|²: the share of the prepared data's variance that the model misses."""
     if result.components is None:
         return np.nan
-    X, W, H = result.prepared.values, result.scores, result.components
+    X, W, H = result.prepared.values, result.scores, result.model_basis
     mean = column_means(X)
     offset = -mean if result.offset is None else result.offset - mean
     W, H = np.column_stack([W, np.ones(len(W))]), np.vstack([H, offset])

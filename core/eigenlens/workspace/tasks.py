@@ -8,7 +8,6 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import Any, Generic, TypeVar
 
-from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.data.load import load
@@ -20,7 +19,6 @@ from eigenlens.methods import METHODS
 from eigenlens.methods.method import Fit, OnStep, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
-from eigenlens.quality.scores import Quality, assess, nearest_rows
 from eigenlens.workspace.cache import Cache
 
 T = TypeVar("T")
@@ -61,6 +59,9 @@ class Work:
     def obtain(self, task: Task[T]) -> T:
         return self.recall(task.key, lambda: task.run(self))
 
+    def result(self, job: "Job") -> Result:
+        return job.result(self.obtain(job), self.obtain(job.source), self.obtain(job.data))
+
     def recall(self, key: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
         value = self.cache.get(key)
         if value is None or (enough and not enough(value)):
@@ -82,9 +83,13 @@ class Source(Task[Dataset]):
     def source(self) -> "Source":
         return self
 
+    @property
+    def is_example(self) -> bool:
+        return self.upload.startswith(EXAMPLE)
+
     def run(self, work: Work) -> Dataset:
         work.on_step(Step("Reading the data"))
-        if self.upload.startswith(EXAMPLE):
+        if self.is_example:
             data: Any = EXAMPLES[self.upload.removeprefix(EXAMPLE)].load()
         else:
             data = self._paths(work, self.upload)
@@ -127,35 +132,23 @@ class Prepare(Task[Prepared]):
 
 
 @dataclass(frozen=True)
-class Nearest(Task[dict[str, Array]]):
-    """One prepared row's true neighbours: "rows" and "distances"."""
+class OnData(Task[T]):
+    """A task that goes on from prepared data."""
 
     data: Prepare
-    row: int
 
     @property
     def source(self) -> Source:
         return self.data.of
-
-    def run(self, work: Work) -> dict[str, Array]:
-        rows, distances = nearest_rows(
-            work.obtain(self.data).values, self.row, work.obtain(self.source).metric
-        )
-        return {"rows": rows, "distances": distances}
 
 
 @dataclass(frozen=True)
-class Job(Task[Fit]):
+class Job(OnData[Fit]):
     """One fit. `params` holds every setting of the method, so that a default and its value share a key."""
 
-    data: Prepare
     method: str
     params: dict[str, Any]
     seed: int = 0
-
-    @property
-    def source(self) -> Source:
-        return self.data.of
 
     @property
     def version(self) -> object:
@@ -172,8 +165,10 @@ class Job(Task[Fit]):
         def stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
             return work.recall(_key(self.source, self.data.key + name), compute, enough)
 
-        X = work.obtain(self.data).values
-        return METHODS[self.method].fit(X, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage)
+        dataset, prepared = work.obtain(self.source), work.obtain(self.data)
+        return METHODS[self.method].run(
+            dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage
+        )
 
     def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:
         return Result.of(fit, METHODS[self.method], self.parameters, self.seed, dataset, prepared)
@@ -192,15 +187,3 @@ class OnJob(Task[T]):
     @property
     def version(self) -> object:
         return self.job.version
-
-    def result(self, work: Work) -> Result:
-        return self.job.result(work.obtain(self.job), work.obtain(self.source), work.obtain(self.job.data))
-
-
-@dataclass(frozen=True)
-class Assess(OnJob[Quality]):
-    axes: tuple[int, ...] | None = None
-
-    def run(self, work: Work) -> Quality:
-        result = self.result(work)
-        return assess([(result, result.picture(self.axes))])[0]

@@ -58,9 +58,9 @@ class View:
     def data(self) -> Prepare:
         return Prepare(self.source, self.preparation)
 
-    def job(self, panel: Panel, shape: Shape) -> Job:
+    def job(self, panel: Panel, shape: Shape, **exactly: Any) -> Job:
         method = METHODS[panel.method]
-        given = {name: panel.value(name, shape) for name in method.settings}
+        given = {name: panel.value(name, shape) for name in method.settings} | exactly
         return Job(
             self.data, method.key, asdict(method.resolve(given, shape)), panel.seed if method.seeded else 0
         )

@@ -57,11 +57,6 @@ def read_images(files: list[File], reading: Reading) -> Dataset:
     return Dataset(values, ids, pixels, annotations, "images", tuple(notes), name, "file", image_shape=shape)
 
 
-def is_photo(dataset: Dataset) -> bool:
-    """Whether `values` is itself a picture."""
-    return dataset.kind == "vectors" and dataset.id_name == _PHOTO_ID
-
-
 def as_images(dataset: Dataset, shape: tuple[int, ...]) -> Dataset:
     """Declare that each row holds the pixels of one image, in C order. The values keep their units."""
     shape = _checked(shape)
@@ -80,7 +75,8 @@ def as_images(dataset: Dataset, shape: tuple[int, ...]) -> Dataset:
         check_shape(values.shape[0], pixels, dataset.name)
         values = values.toarray()
     notes = (*dataset.notes, f"Each row is an image, {_spelled(shape)}.")
-    return replace(dataset, values=values, kind="images", image_shape=shape, notes=notes)
+    names = _pixel_names(shape) if dataset.kind == "vectors" else dataset.feature_names
+    return replace(dataset, values=values, feature_names=names, kind="images", image_shape=shape, notes=notes)
 
 
 def _with_blank_pixels(dataset: Dataset, pixels: int) -> Dataset:
@@ -169,12 +165,23 @@ def _bring_to_range(values: Array, unbounded: Array) -> list[str]:
 
 def _photo(pixels: Array, name: str, notes: list[str]) -> Dataset:
     notes.append("A single image is a matrix: its rows of pixels are the samples.")
+    shape = pixels.shape
     if pixels.ndim == 3:
         pixels = np.hstack(list(np.moveaxis(pixels, 2, 0)))
         notes.append("Its red, green and blue parts lie side by side.")
     ids, columns = positions(pixels.shape[0]), positions(pixels.shape[1])
     values = np.ascontiguousarray(pixels)
-    return Dataset(values, ids, columns, pd.DataFrame(index=ids), "vectors", tuple(notes), name, _PHOTO_ID)
+    return Dataset(
+        values,
+        ids,
+        columns,
+        pd.DataFrame(index=ids),
+        "vectors",
+        tuple(notes),
+        name,
+        _PHOTO_ID,
+        photo_shape=shape,
+    )
 
 
 def _checked(shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -1,0 +1,41 @@
+"""NMF with an L1 penalty on the weights: |X - WH|² + 2λ ΣW, with each row of H held at length 1.
+
+Holding the length matters: otherwise H grows, W shrinks, and the penalty does nothing.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eigenlens.arrays import Array, Matrix
+from eigenlens.numerics.nmf import Factors
+from eigenlens.numerics.rows import squared_lengths
+from eigenlens.numerics.weights import least_squares_weights
+
+MOST_STEPS = 500
+
+
+def emptying_penalty(X: Matrix, H: Array) -> float:
+    """The λ at which a typical row would use no component at all."""
+    strongest = (X @ H.T.astype(X.dtype)).max(axis=1)
+    return float(np.median(strongest[strongest > 0]))
+
+
+def penalised(X: Matrix, start: Factors, penalty: float, on_step: Callable[[int], None]) -> Factors:
+    """From the unpenalised factors, minimise exactly over W and over each row of H in turn."""
+    total = squared_lengths(X).sum(dtype=np.float64)
+    H = start.H.copy()
+    W = least_squares_weights(X, H, start.W, penalty)
+    losses: list[float] = []
+    converged = False
+    while not converged and len(losses) < MOST_STEPS:
+        on_step(len(losses) + 1)
+        products, gram = W.T.astype(X.dtype) @ X, W.T @ W
+        for k in range(len(H)):
+            direction = np.maximum(products[k] - gram[k] @ H + gram[k, k] * H[k], 0)
+            if length := np.linalg.norm(direction):
+                H[k] = direction / length
+        W = least_squares_weights(X, H, W, penalty)
+        losses.append(total - np.vdot(W.T @ W, H @ H.T))  # what the objective comes to at the best W
+        converged = len(losses) > 3 and losses[-4] - losses[-1] <= 1e-4 * min(losses[-1], total - losses[-1])
+    return Factors.in_order(W, H, np.column_stack([np.arange(1, len(losses) + 1), losses]), converged)

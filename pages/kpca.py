@@ -1,0 +1,36 @@
+"""Kernel PCA: the lifted rows, and the rows at the ends of each axis."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from pages.parts import controls
+from pages.parts.layout import method_page
+from pages.parts.panels import picture
+from pages.parts.selection import selection, show_rows
+from pages.parts.verdict import verdict
+
+ENDS = 8
+
+
+def page() -> None:
+    page = method_page("kpca")
+    data, result = page.data, page.fitted.latest
+    with page.left:
+        picture(data, page.fitted)
+    with page.right:
+        st.caption(
+            "The axes are curved in the data's own space, so they have no loadings. "
+            "Read them by the rows at their ends."
+        )
+        verdict(page)
+    with st.container():
+        selection(data)
+    if result:
+        st.subheader("The ends of each axis")
+        name = controls.tabs("kpca axis", result.axis_names)
+        scores = result.scores[:, result.axis_names.index(name)]
+        order = np.argsort(scores, kind="stable")
+        for column, rows in zip(st.columns(2), (order[:ENDS], order[::-1][:ENDS]), strict=True):
+            with column:
+                show_rows(data, rows, pd.DataFrame({name: scores[rows]}))

@@ -1,0 +1,20 @@
+"""UMAP: the map, and how far to trust it."""
+
+import streamlit as st
+
+from pages.parts.layout import method_page
+from pages.parts.maps import neighbour_map
+from pages.parts.selection import selection
+from pages.parts.verdict import verdict
+
+
+def page() -> None:
+    page = method_page("umap")
+    neighbour_map(page)
+    with page.right:
+        st.caption(
+            "UMAP draws tighter clusters and wider gaps than t-SNE from the same neighbours. "
+            "That is its style, not evidence that the groups are further apart."
+        )
+        verdict(page)
+    selection(page.data)
