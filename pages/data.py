@@ -88,7 +88,7 @@ def _preview(dataset: Dataset) -> None:
                 [(mean, "Mean image"), *((thumbnail(dataset, row), dataset.row_ids[row]) for row in rows)], 72
             )
         )
-    preview = rows_table(dataset, np.arange(min(count, 500)))
+    preview = rows_table(dataset, np.arange(min(count, 500)), vectors=True)
     st.dataframe(preview, height=min(410, 38 + 33 * len(preview)), row_height=33, placeholder="")
     if len(preview) < count or (dataset.kind == "table" and len(dataset.feature_names) > preview.shape[1]):
         st.caption(f"The first {len(preview):,} rows and {preview.shape[1]:,} columns. All are analysed.")

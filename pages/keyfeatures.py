@@ -2,6 +2,7 @@
 
 import numpy as np
 import streamlit as st
+from scipy.ndimage import maximum_filter
 
 from eigenlens.figures import markup
 from eigenlens.figures.rows import pixel_range
@@ -60,12 +61,14 @@ def page() -> None:
 def _pictures(data: Loaded, result: Result) -> None:
     if shape := result.prepared.image_shape:
         features = result.tables["features"]
-        mean, shares = features["mean"].to_numpy(), features["share on"].to_numpy()
-        low, high = pixel_range(data.dataset)
-        marked = np.where(features.index.isin(result.axis_names), -1, 0.6 * (mean - low) / (high - low))
+        mean, (low, high) = features["mean"].to_numpy(), pixel_range(data.dataset)
+        chosen = features.index.isin(result.axis_names).reshape(shape)
+        chosen = maximum_filter(
+            chosen, 1 + 2 * (max(shape) // 60), axes=(0, 1)
+        ).ravel()  # large enough to see
+        marked = np.where(chosen, -1, 0.7 * (mean - low) / (high - low))
         tiles = [
             (markup.png(mean, shape, low, high), "Mean"),
-            (markup.png(1 - 2 * np.abs(shares - 0.5), shape, 0, 1), "Evenness of the split"),
             (markup.signed_png(marked, shape, 1), "Chosen pixels"),
         ]
         st.html(markup.gallery(tiles, 130))

@@ -23,7 +23,7 @@ def page() -> None:
     data, result, latest = page.data, page.fitted.result, page.fitted.latest
     text = data.dataset.documents is not None
     with page.strip:
-        named = controls.switch("Terms" if text else "Columns", "terms", True)
+        named = controls.switch("Terms" if text else "Columns", "terms", text)
     with page.left:
         axes = result.shown_axes(page.fitted.panel.axes) if result and named else None
         terms = (

@@ -53,7 +53,13 @@ def decompositions(data: Loaded) -> None:
         st.button(
             "Another row", on_click=lambda: data.select([np.random.default_rng().integers(data.shape.rows)])
         )
-    say(f"Row {data.prepared.row_ids[row]}, as each method builds it. Negative values are red.", "quiet")
+    relative = (
+        "" if data.dataset.kind in ("images", "text") else " Rows are shown as differences from the average."
+    )
+    say(
+        f"Row {data.prepared.row_ids[row]}, as each method builds it. Negative values are red.{relative}",
+        "quiet",
+    )
 
     jobs = []
     for key in keys:

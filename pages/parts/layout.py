@@ -25,10 +25,10 @@ class MethodPage:
 def method_page(key: str) -> MethodPage:
     data = loaded()
     (fitted,) = fit_panels(data, [key])
-    toolbar(data)
+    toolbar(data, METHODS[fitted.panel.method].title)
     legend(data)
     left, right = st.columns([4, 3], gap="medium")
-    left = left.container(gap=None)
+    left = left.container(gap="xxsmall")
     with left.container(horizontal=True, vertical_alignment="center", gap="medium"):
         controls.main_setting(data, key)
         strip = st.container(horizontal=True, vertical_alignment="center", width="content")

@@ -20,7 +20,7 @@ from pages.parts.session import Slot
 from pages.parts.text import complain
 
 QUICK_SECONDS, AHEAD_SECONDS = 0.15, 30
-PAGE_HEIGHT = "max(340px, 100vh - 275px)"
+PAGE_HEIGHT = "max(340px, 100vh - 280px)"
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages import compare, data, fa, ica, keyfeatures, kpca, lsa, nmf, pca, sne, svd, umap, vq
 from pages.parts.opening import try_candidate, welcome
+from pages.parts.server import workspace
 from pages.parts.session import Halt, Wishes, current
 from pages.parts.text import complain
 
@@ -51,7 +52,8 @@ def main() -> None:
                     complain(session.message)
                     session.message = None
                 if try_candidate():
-                    st.switch_page(pages["compare"])
+                    dataset = workspace().get(session.view.source)
+                    st.switch_page(pages["svd" if dataset and dataset.photo_shape else "compare"])
         with body:
             _show(page.run if session.current else welcome)
     except Halt:

@@ -19,11 +19,11 @@ LISTED_FEATURES = 300
 NOUNS = {"images": ("images", "pixels"), "text": ("documents", "terms")}
 
 
-def toolbar(data: Loaded) -> st.delta_generator.DeltaGenerator:
+def toolbar(data: Loaded, title: str = "") -> st.delta_generator.DeltaGenerator:
     """Returns the strip, for a page to add to."""
     dataset, session = data.dataset, data.session
     with (strip := st.container(horizontal=True, vertical_alignment="center")):
-        say(dataset.name, "name", fit=True)
+        say(f"{title} of {dataset.name}" if title else dataset.name, "name", fit=True)
         rows, columns = NOUNS.get(dataset.kind, ("rows", "columns"))
         with st.popover(f"{data.shape.rows:,} {rows} × {data.shape.columns:,} {columns}", type="tertiary"):
             notes(dataset.notes + data.prepared.notes or ["Used as it was read."])

@@ -24,8 +24,6 @@ Source: TypeAlias = (
     Dataset | PathLike | Sequence[PathLike] | pd.DataFrame | Array | sparse.sparray | sparse.spmatrix
 )
 
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
-
 
 def load(
     source: Source,
@@ -113,7 +111,7 @@ def _from_files(files: list[File], reading: Reading) -> Dataset:
     from eigenlens.data.readers import images, vectors
 
     pictures = [file for file in files if file.suffix in images.SUFFIXES]
-    texts = [file for file in files if file.suffix in _TEXT_SUFFIXES]
+    texts = [file for file in files if file.suffix in documents.SUFFIXES]
     sheets = [file for file in files if file.suffix in tables.SUFFIXES]
     with refusing(files[0].name if len(files) == 1 else "One of the files"):
         if vectors.claims(files):
@@ -128,9 +126,7 @@ def _from_files(files: list[File], reading: Reading) -> Dataset:
             )
             return _from_table(tables.read_table(sheets[0], reading).noting(note), reading)
         if len(texts) > len(sheets):
-            from eigenlens.data.readers.documents import read_documents
-
-            return _turned(read_documents(files, reading), reading)
+            return _turned(documents.read_documents(files, reading), reading)
     raise InputError(
         f"These files do not make one data set: {listed(file.name for file in files)}. "
         "Give one table, with a second one as its annotations, or several images or text files."

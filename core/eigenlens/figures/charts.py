@@ -53,7 +53,11 @@ def singular_values(result: Result) -> Figure:
         "mode": "lines+markers",
         "marker": {"color": [ACCENT if position <= result.rank else MUTED for position in positions]},
     }
-    scale = {"type": "log"} if values[0] > 20 * values[-1] else {"rangemode": "tozero"}
+    scale = (
+        {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
+        if values[0] > 20 * values[-1]
+        else {"rangemode": "tozero"}
+    )
     return figure([dots], axis("Component", showgrid=False), axis("Singular value", **scale))
 
 

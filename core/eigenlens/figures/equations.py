@@ -26,7 +26,15 @@ def equation(result: Result, row: int) -> str:
         basis = components(result, documents=False)
         codes = bars(result.axis_names, result.scores[row], 12, keep_order=True)
         true, model = dense(result.prepared.values[[row]])[0], result.model_rows([row])[0]
-        rebuilt, original = bars(result.feature_names, model), bars(result.feature_names, true)
+        usual = result.prepared.values[:: len(result.scores) // 2000 + 1].mean(axis=0) * (
+            result.dataset.kind != "text"
+        )
+        shown = np.argsort(usual - true, kind="stable")
+        shown = shown[np.sort(np.argsort(-np.abs(true - usual)[shown], kind="stable")[:8])]
+        rebuilt, original = (
+            bars(result.feature_names[shown], (each - usual)[shown], keep_order=True)
+            for each in (model, true)
+        )
     parts = [("basis", "Basis", basis), ("code", "× code", codes)]
     parts += [
         ("row", "+ offset = rebuilt" if centred else "= rebuilt", rebuilt),

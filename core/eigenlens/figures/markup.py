@@ -61,19 +61,23 @@ def snippet(document: str, longest: int = 160) -> str:
 
 def components(result: Result, *, documents: bool = True) -> str:
     """Each component in the data's own terms: an image, or its strongest terms or columns."""
-    shares = [""] * result.rank if result.shares is None else [f"{share:.0%}" for share in result.shares]
+    shares = (
+        [""] * result.rank
+        if result.shares is None
+        else [f"{share:.{0 if share >= 0.095 else 1}%}" for share in result.shares]
+    )
     if shape := result.prepared.image_shape:
         tiles = zip(result.basis, result.axis_names, shares, strict=True)
         width = 110 if result.rank <= 12 else 64
         return gallery(
             ((signed_png(pixels, shape), f"{name} {share}") for pixels, name, share in tiles), width
         )
-    cards = []
+    cards, contrast = [], result.basis if result.baseline is None else result.basis - result.baseline
     for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True)):
         title = f"{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small>"
         examples = _top_documents(result, index) if documents else ""
         cards.append(
-            f"<section><h6>{title}</h6>{bars(result.feature_names, result.basis[index])}{examples}</section>"
+            f"<section><h6>{title}</h6>{bars(result.feature_names, contrast[index])}{examples}</section>"
         )
     return f'<div class="el-cards">{"".join(cards)}</div>'
 
@@ -100,7 +104,9 @@ def _top_documents(result: Result, index: int) -> str:
     documents = result.dataset.documents
     if documents is None:
         return ""
-    rows = result.prepared.rows[np.argsort(-result.scores[:, index], kind="stable")[:2]]
+    rows = result.prepared.rows[
+        np.lexsort((-(result.prepared.values @ result.basis[index]), -result.scores[:, index]))[:2]
+    ]
     leading = np.count_nonzero(result.scores[:, index] >= result.scores.max(axis=1).clip(1e-300))
     size = f"<p>Leads {leading:,} documents, such as:</p>" if result.scores.min() >= 0 else ""
     return size + "".join(f"<p>“{escape(snippet(text, 90))}”</p>" for text in documents.iloc[rows])

@@ -13,7 +13,9 @@ from eigenlens.numerics.rows import dense
 MOST_ROWS, MOST_FEATURES = 5000, 50
 
 
-def rows_table(dataset: Dataset, rows: Array, leading: pd.DataFrame | None = None) -> pd.DataFrame:
+def rows_table(
+    dataset: Dataset, rows: Array, leading: pd.DataFrame | None = None, *, vectors: bool = False
+) -> pd.DataFrame:
     """The first of these rows: any `leading` columns, their labels, then their text or first features."""
     rows = rows[:MOST_ROWS]
     ids = dataset.row_ids[rows]
@@ -21,7 +23,7 @@ def rows_table(dataset: Dataset, rows: Array, leading: pd.DataFrame | None = Non
     parts.append(dataset.annotations.iloc[rows, :MOST_FEATURES])
     if dataset.documents is not None:
         parts.append(dataset.documents.iloc[rows].map(snippet).to_frame("text"))
-    elif not dataset.image_shape:
+    elif dataset.kind == "table" or (vectors and dataset.kind == "vectors"):
         parts.append(
             pd.DataFrame(
                 dense(dataset.values[:, :MOST_FEATURES][rows]), ids, dataset.feature_names[:MOST_FEATURES]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from eigenlens.arrays import Array, Matrix
@@ -26,6 +27,7 @@ from eigenlens.numerics.rows import column_means, project
 from eigenlens.numerics.svd import column_squares, scatter
 
 WIDEST_MATRIX, WIDEST_POLYCHORIC = 1500, 200
+FULLEST = 500
 SALIENT = 0.3
 ROTATIONS = {"varimax": rotation.varimax, "promax": rotation.promax, "oblimin": rotation.oblimin}
 
@@ -71,6 +73,11 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     used = np.flatnonzero(
         roots > 1e-12 * np.abs(mean) * rows**0.5
     )  # an image's blank border has no correlations
+    if isinstance(X, csr_array) and len(used) > WIDEST_MATRIX:
+        # Two rare terms that share one document correlate perfectly, and would take a factor for themselves.
+        used = np.intersect1d(
+            used, np.argsort(-np.bincount(X.indices, minlength=len(mean)), kind="stable")[:FULLEST]
+        )
     if params.rank >= len(used):
         raise InputError(
             f"{params.rank} factors need more than {len(used)} columns that vary. Use fewer factors."
@@ -117,9 +124,13 @@ def _correlations(
 ) -> Array | LinearOperator:
     if kind == "polychoric":
         return stage("polychoric", lambda: _polychoric(X, used))
-    if X.shape[1] <= WIDEST_MATRIX:
+    if len(used) <= WIDEST_MATRIX:
         return stage(
-            "correlations", lambda: scatter(X, mean)[np.ix_(used, used)] / np.outer(roots[used], roots[used])
+            "correlations",
+            lambda: (
+                scatter(X if len(used) == len(mean) else X[:, used], mean[used])
+                / np.outer(roots[used], roots[used])
+            ),
         )
     columns = X[:, used].astype(np.float64)
     middle, scale = mean[used], 1 / roots[used]
@@ -188,11 +199,13 @@ def _notes(result: Result) -> Iterator[str]:
             f"The communality of {listed(result.feature_names[bounded])} was held at {1 - LEAST_UNIQUENESS} "
             "(a Heywood case). There may be too many factors, or nearly repeated columns."
         )
-    if degrees_of_freedom(len(uniquenesses), asked) < 0:
+    if degrees_of_freedom(np.isfinite(uniquenesses).sum(), asked) < 0:
         yield (
             f"{asked} factors have more parameters than there are correlations, "
             f"so other loadings fit as well."
         )
+    if unused := np.isnan(uniquenesses).sum():
+        yield f"{unused:,} columns that are constant or too rarely filled to correlate have no loadings."
     if result.rank < asked:
         yield f"Only {result.rank} of the {asked} factors have any loadings."
     if "checks" not in result.details:

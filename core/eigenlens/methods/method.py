@@ -61,6 +61,8 @@ class Fit:
     components: Array | None = None
     offset: Array | None = None
     spread: Array | None = None
+    baseline: Array | None = None
+    """If the components are whole rows: the average row, against which they are read."""
     sample: Array | None = None
     """If the method had to sample: the positions, in order, of the rows that have scores."""
     axis_name: str = ""

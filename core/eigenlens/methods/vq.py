@@ -14,7 +14,7 @@ from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, setting
 from eigenlens.numerics.parallel import library_threads
-from eigenlens.numerics.rows import project
+from eigenlens.numerics.rows import column_means, project
 from eigenlens.numerics.svd import decompose
 
 MOST_STEPS = 300
@@ -53,6 +53,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     return Fit(
         scores=(model.labels_[:, None] == order).astype(np.float64),
         components=centres,
+        baseline=column_means(X),
         axis_name="VQ",
         shares=sizes[order] / X.shape[0],
         share_of="rows",

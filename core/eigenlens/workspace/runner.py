@@ -25,6 +25,8 @@ log = logging.getLogger("eigenlens")
 
 LEASE_SECONDS = 20.0
 """A viewer who has been silent this long has left."""
+# loky replaces a worker that has grown by 300 MB, which loading scikit-learn and the kernels already does.
+WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9"}
 IDLE_SECONDS = 0.4
 GRACE_SECONDS = 3.0
 """A cancelled task that has not stopped by then loses its worker, if another task is waiting for one."""
@@ -57,7 +59,9 @@ class _Slot:
         self.executor = self._spawn()
 
     def _spawn(self) -> ProcessPoolExecutor:
-        executor = ProcessPoolExecutor(1, initializer=worker.start, initargs=(self.home, os.getpid()))
+        executor = ProcessPoolExecutor(
+            1, initializer=worker.start, initargs=(self.home, os.getpid()), env=WORKER_ENVIRONMENT
+        )
         executor.submit(int)  # starts the process now
         return executor
 

@@ -3,7 +3,8 @@
 import re
 
 _ID = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|identifier|barcode)$|^id[\W_])|[a-z](Id|ID)$|^(?i:(row|sample|subject|patient|user|customer)id)$"
+    r"(?i:(^|[\W_])(id|uuid|guid|identifier|barcode)$|^id[\W_])|[a-z](Id|ID)$"
+    r"|^(?i:(row|sample|subject|patient|user|customer)id|row[\W_]?names?)$"
 )
 _CODE = re.compile(
     r"(?i)(^|[\W_])(code|zip|zipcode|postcode|fips|isbn)$|^iso[\W_]"
@@ -15,7 +16,7 @@ _COUNTER = re.compile(
 )
 _CLASS = re.compile(
     r"(?i)(.*[\W_])?(labels?|class|target|cluster|species|category|group|type|digit|outcome|diagnosis|batch"
-    r"|cultivar)"
+    r"|cultivar|gender|sex)"
     r"([\W_]*(id|no|code|label))?$"
 )
 _DATE = re.compile(r"(?i)(^|[\W_])(date|day|datum|fecha|datetime|timestamp|time|dob)($|[\W_])|_at$")

@@ -39,7 +39,7 @@ function stamp(shape, radius) {
 
 /** Smaller and fainter as the points crowd their area. */
 export function marker(count, width, height) {
-  const radius = Math.min(Math.max(0.17 * (width * height) ** 0.5 / count ** 0.47, 0.7), 4.5);
+  const radius = Math.min(Math.max(0.17 * (width * height) ** 0.5 / count ** 0.445, 0.7), 4.5);
   return { radius, opacity: count > 30000 ? 0.55 : count > 3000 ? 0.75 : 0.88 };
 }
 
@@ -63,7 +63,9 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
   const { data } = image;
   const count = pixels.length / 2;
   const { codes, selected } = link;
-  const { radius, opacity } = marker(count, width, height);
+  let drawn = 0; // a method that samples leaves the other rows at NaN
+  for (let at = 0; at < pixels.length; at += 2) drawn += pixels[at] === pixels[at];
+  const { radius, opacity } = marker(drawn, width, height);
   const step = stride(count);
 
   const layer = (wanted, size, strength, colourOf) => {
