@@ -1,12 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench browser requirements
+.PHONY: run test lint bench browser proxy requirements
 
 run: .venv/.run
 	$(BIN)/eigenlens serve
 
-test: .venv/.dev browser
+test: .venv/.dev browser proxy
 	$(BIN)/pytest
 
 lint: .venv/.dev
@@ -24,6 +24,11 @@ browser: .venv/.dev
 	@command -v "$${EIGENLENS_BROWSER:-chromium}" || command -v chromium-browser || command -v google-chrome \
 	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && apt-get update -qq && apt-get install -qq -y chromium; } \
 	|| $(BIN)/playwright install chromium
+
+# One test runs the server behind a real nginx. It is skipped where there is none and none can be installed.
+proxy:
+	@command -v nginx || ! { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ]; } \
+	|| { apt-get update -qq && apt-get install -qq -y nginx-light; }
 
 # Needs uv.
 requirements:

@@ -8,6 +8,7 @@ from eigenlens.data.dataset import Dataset
 from eigenlens.figures import charts, markup
 from eigenlens.figures.rows import mean_row, pixel_range, rows_table, thumbnail
 from eigenlens.workspace.tasks import Describe
+from eigenlens.workspace.view import View
 from pages.parts.bridge import chart
 from pages.parts.columns import column_table
 from pages.parts.components import table
@@ -25,26 +26,24 @@ GALLERY_TILES = 47
 def page() -> None:
     session = current()
     view = session.view
-    with st.expander("Open other data", icon=":material/upload:"):
-        invitation()
+    if session.member:
+        with st.expander("Open other data", icon=":material/upload:"):
+            invitation()
+    # A link gives one data set, not the other sheets of its file.
+    own = not view.source.link
     dataset = require(view.source, "Reading the data")
     main, side = st.columns([3, 1], gap="medium")
     with side:
         preparation_options(dataset)
-        with st.expander("How the file is read"):
-            reading_options(view, dataset, "current")
-        with st.expander("Labels from a second table"):
-            st.caption("Its rows are matched to these by id.")
-            uploader("Upload labels", join_annotations)
-            if view.source.annotations:
-                st.button("Remove them", on_click=join_annotations, args=[None])
+        if own:
+            _reading(view, dataset)
         if session.earlier:
             st.button("Undo", icon=":material/undo:", on_click=session.undo)
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(dataset.name, "name", fit=True)
             say("{:,} samples x {:,} features".format(*dataset.values.shape), fit=True)
-            if dataset.kind in ("table", "vectors"):
+            if own and dataset.kind in ("table", "vectors"):
                 transpose_switch(view, "current")
         prepared = ask(view.data, "Preparing the data", 0.3)
         notes(dataset.notes + (prepared.notes if prepared else ()))
@@ -76,6 +75,16 @@ def page() -> None:
                 else "All features"
             )
             st.caption(f"{part}, in their own units, each pair over the rows that have both.")
+
+
+def _reading(view: View, dataset: Dataset) -> None:
+    with st.expander("How the file is read"):
+        reading_options(view, dataset, "current")
+    with st.expander("Labels from a second table"):
+        st.caption("Its rows are matched to these by id.")
+        uploader("Upload labels", join_annotations)
+        if view.source.annotations:
+            st.button("Remove them", on_click=join_annotations, args=[None])
 
 
 def _preview(dataset: Dataset) -> None:

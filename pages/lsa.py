@@ -23,15 +23,14 @@ def page() -> None:
     data, result, latest = page.data, page.fitted.result, page.fitted.latest
     text = data.dataset.documents is not None
     with page.strip:
-        named = controls.switch("Terms" if text else "Columns", "terms", text)
+        controls.switch("Terms" if text else "Columns", "terms", text)
     with page.left:
-        axes = result.shown_axes(page.fitted.panel.axes) if result and named else None
-        terms = (
-            [scene.names(result.feature_names, lsa.term_positions(result)[:, axes])]
-            if result and axes and len(axes) == 2
-            else []
+        options = data.session.view.options
+        picture(
+            data,
+            page.fitted,
+            scene.overlays(result, page.fitted.panel.axes, data.colours, options) if result else [],
         )
-        picture(data, page.fitted, terms)
     with page.right:
         shown = controls.tabs(
             "lsa side", ["Dimensions", *["Search"] * text, "Similar terms", "Singular values"]

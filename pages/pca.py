@@ -73,8 +73,8 @@ def page() -> None:
 def _scores(page: MethodPage) -> None:
     data, fitted, result = page.data, page.fitted, page.fitted.result
     with page.strip:
-        biplot = controls.switch("Biplot", "biplot")
-        ellipses = controls.switch("Ellipses", "ellipses", disabled=data.colours.ramp)
+        controls.switch("Biplot", "biplot")
+        controls.switch("Ellipses", "ellipses", disabled=data.colours.ramp)
         in_3d = controls.switch("3-D", "3d", disabled=bool(result and result.rank < 3))
     with page.left:
         if in_3d and (latest := fitted.latest) and latest.rank >= 3:
@@ -83,12 +83,10 @@ def _scores(page: MethodPage) -> None:
             with st.container(horizontal=True):
                 controls.axes(data, "pca", latest.axis_names, axes, prefix="solid")
             return
-        overlays = []
-        if result and result.rank >= 2:
-            axes = (result.shown_axes(fitted.panel.axes) or (0, 1))[:2]
-            overlays += [scene.ellipses(result.picture(axes), data.colours)] if ellipses else []
-            overlays += [scene.biplot(result, axes)] if biplot else []
-        picture(data, fitted, overlays)
+        options = data.session.view.options
+        picture(
+            data, fitted, scene.overlays(result, fitted.panel.axes, data.colours, options) if result else []
+        )
 
 
 def _details(data: Loaded, result: Result) -> None:

@@ -67,7 +67,7 @@ def _photo(data: Loaded) -> Result | None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         say(data.dataset.name, "name", fit=True)
         controls.main_setting(data, "svd")
-        if not session.view.source.is_example:
+        if not (session.view.source.is_example or session.view.source.link):
             colour = session.view.source.reading.colour
             controls.bound(
                 st.toggle,

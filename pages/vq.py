@@ -14,7 +14,7 @@ def page() -> None:
 
 def _introduce(result: Result) -> None:
     st.caption(
-        "Each prototype is the average of the rows nearest to it. "
+        "Each prototype is the average of its rows; bars show how it differs from the overall average. "
         "k-means finds groups even where there are none."
     )
 

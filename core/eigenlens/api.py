@@ -37,7 +37,7 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
     dataset = load(data, **{name: value for name, value in keywords.items() if name in READING_KEYWORDS})
     preparation = Preparation(**{name: value for name, value in keywords.items() if name in _PREPARING})
     given = {name: value for name, value in keywords.items() if name not in READING_KEYWORDS | _PREPARING}
-    with serial_blas(), _progress_bar(chosen.title, progress) as on_step:
+    with serial_blas(), progress_bar(chosen.title, progress) as on_step:
         prepared = prepare(dataset, preparation)
         shape = Shape.of(dataset, prepared)
         params, seed = chosen.resolve(given, shape), SEED.checked("seed", seed, shape)
@@ -64,7 +64,7 @@ def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFr
 
 
 @contextmanager
-def _progress_bar(title: str, shown: bool | None) -> Iterator[OnStep]:
+def progress_bar(title: str, shown: bool | None = None) -> Iterator[OnStep]:
     if not (sys.stderr.isatty() if shown is None else shown):
         yield lambda step: None
         return
@@ -73,6 +73,6 @@ def _progress_bar(title: str, shown: bool | None) -> Iterator[OnStep]:
 
         def on_step(step: Step) -> None:
             bar.set_postfix_str(step.text, refresh=False)
-            bar.update(max((step.share or 0) - bar.n, 0))
+            bar.update((bar.n if step.share is None else step.share) - bar.n)
 
         yield on_step

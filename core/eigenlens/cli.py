@@ -3,18 +3,24 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 import click
 
+from eigenlens.cli_options import FILES, PREPARING, READING, with_all
 from eigenlens.errors import InputError
 
 if TYPE_CHECKING:
     from eigenlens.methods.settings import Setting
 
-FILES = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+
+SCHEDULER = click.option(
+    "--scheduler", metavar="ADDRESS", help="A Dask scheduler that shares this machine's folders."
+)
+LABEL = click.option("--label", help="The column to colour by and to measure agreement with.")
 
 
 class _Commands(click.Group):
@@ -26,78 +32,6 @@ class _Commands(click.Group):
         except (InputError, OSError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2)
-
-
-def _shape(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
-    try:
-        return tuple(map(int, text.lower().split("x"))) if text else None
-    except ValueError:
-        raise click.BadParameter("write height x width, such as 28x28") from None
-
-
-def _pairs(
-    _context: click.Context, _option: click.Parameter, texts: Sequence[str]
-) -> dict[str, list[str]] | None:
-    kept: dict[str, list[str]] = {}
-    for column, _, label in (text.partition("=") for text in texts):
-        kept.setdefault(column, []).append(label)
-    return kept or None
-
-
-READING = [
-    click.option("--transpose", is_flag=True, help="The samples are the file's columns."),
-    click.option("--id-column", help="The column that names the rows."),
-    click.option("--text-column", help="Analyse this column as text."),
-    click.option("--annotations", type=click.Path(path_type=Path), help="A table of labels, joined by id."),
-    click.option("--sheet", help="The sheet of a workbook."),
-    click.option("--encoding", help="Such as cp1251."),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
-    click.option("--image-size", type=int, help="Working size of images: the longer side."),
-    click.option("--colour", is_flag=True, help="Keep images in colour."),
-    click.option("--image-shape", callback=_shape, metavar="HxW", help="Each row is an image of this size."),
-]
-PREPARING = [
-    click.option(
-        "--scale", type=click.Choice(["auto", "standard", "none"]), help="auto standardises tables only."
-    ),
-    click.option(
-        "--missing", type=click.Choice(["model", "median", "drop"]), help="What to do with missing cells."
-    ),
-    click.option(
-        "--missing-code", "missing_codes", type=float, multiple=True, help="A number that means missing."
-    ),
-    click.option("--drop-column", "drop_columns", multiple=True, help="Leave this feature out."),
-    click.option("--add-column", "add_columns", multiple=True, help="Use this label as a feature."),
-    click.option(
-        "--keep",
-        "keep_labels",
-        multiple=True,
-        callback=_pairs,
-        metavar="COLUMN=LABEL",
-        help="Keep such rows.",
-    ),
-    click.option("--exclude-row", "exclude_rows", multiple=True, help="Leave out the row with this id."),
-    click.option("--log", is_flag=True, help="Take log(1 + x)."),
-    click.option(
-        "--normalise", type=click.Choice(["none", "total", "length"]), help="Bring rows to one size."
-    ),
-    click.option("--top-columns", type=int, help="Keep only the most variable columns."),
-    click.option("--weighting", type=click.Choice(["tfidf", "counts"]), help="Term weights for text."),
-    click.option("--stop-word", "stop_words", multiple=True, help="Leave this word out."),
-    click.option("--min-documents", type=int, help="A term must occur in this many documents."),
-    click.option("--max-share", type=float, help="A term may occur in at most this share of them."),
-    click.option("--phrases", is_flag=True, help="Count two-word phrases too."),
-]
-
-
-def _with(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    def decorate(command: Any) -> Any:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
 
 
 def _load(files: Sequence[Path], options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -143,7 +77,7 @@ class _Methods(click.Group):
         )
 
         @click.command(method.key, help=method.summary)
-        @_with(FILES, *settings, out, *READING, *PREPARING)
+        @with_all(FILES, *settings, out, *[SCHEDULER] * (method.key == "pca"), *READING, *PREPARING)
         def command(files: Sequence[Path], out: Path | None, **options: Any) -> None:
             _fit(method.key, files, out, options)
 
@@ -163,32 +97,155 @@ def fit() -> None:
 def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str, Any]) -> None:
     from eigenlens import api
     from eigenlens.workspace.sheets import as_csv
+    from eigenlens.workspace.streaming import parquet_blocks
 
+    scheduler = options.pop("scheduler", None)
+    if method == "pca" and len(files) == 1 and (blocks := parquet_blocks(files[0])):
+        _fit_in_blocks(files[0], blocks, scheduler, out, options)
+        return
+    if scheduler:
+        raise InputError("--scheduler is for a folder of several Parquet files. Leave it out.")
     dataset, options = _load(files, options)
     result = api.fit(dataset, method, **options)
     _tell(result.notes)
-    if out:
-        out.mkdir(parents=True, exist_ok=True)
-        for name, table in result.tables.items():
-            (out / f"{name}.csv").write_bytes(as_csv(table))
+    _write_tables(result.tables, out)
     click.echo(as_csv(result.tables["scores"]), nl=False)
 
 
-@main.command()
-@_with(FILES, click.option("--label", help="The column to measure agreement with."), *READING, *PREPARING)
-def compare(files: Sequence[Path], label: str | None, **options: Any) -> None:
-    """Fit PCA, NMF and t-SNE, and print how far to trust each."""
-    from eigenlens import api
+def _write_tables(tables: Mapping[str, Any], out: Path | None) -> None:
+    from eigenlens.workspace.sheets import as_csv
 
-    dataset, options = _load(files, options)
-    results = [api.fit(dataset, method, **options) for method in ("pca", "nmf", "tsne")]
-    table = api.compare(results, label=label)
-    _tell([note for result in results for note in result.notes])
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        for name, table in tables.items():
+            (out / f"{name}.csv").write_bytes(as_csv(table))
+
+
+def _fit_in_blocks(
+    folder: Path, blocks: Sequence[Any], scheduler: str | None, out: Path | None, options: dict[str, Any]
+) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    import pandas as pd
+
+    from eigenlens.workspace import streaming
+    from eigenlens.workspace.opening import shared_sample
+    from eigenlens.workspace.slots import cluster
+
+    rank, scale, dropped, seed = (options.pop(name) for name in ("rank", "scale", "drop_columns", "seed"))
+    if others := [name for name, value in options.items() if value]:
+        raise InputError(
+            f"Block by block, PCA does not take {others[0]}. It takes --rank, --scale and --drop-column."
+        )
+    executor = cluster(scheduler)[0] if scheduler else ThreadPoolExecutor(2)
+    model = streaming.fit_blocks(blocks, executor, 2 if rank is None else rank, scale != "none", dropped)
+    _tell(model.notes)
+    _write_tables(model.tables, out)
+    samples = []
+    for text, sample in streaming.score_blocks(model, blocks, executor, seed or 0):
+        click.echo(text, nl=False)
+        samples.append(sample)
+    sample = pd.concat(samples, ignore_index=True)
+    token = shared_sample(
+        sample, f"{folder.name} ({len(sample):,} of {model.rows:,} rows)", scale=scale, drop_columns=dropped
+    )
+    _tell([f"A seeded sample of {len(sample):,} rows is in the dashboard: {_link(None, token)}"])
+
+
+def _link(base: str | None, token: str) -> str:
+    return f"{(base or os.environ.get('EIGENLENS_PUBLIC_URL') or 'http://127.0.0.1:8501').rstrip('/')}/?s={token}"
+
+
+@main.command()
+@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write one HTML file.")
+@with_all(FILES, LABEL, *READING, *PREPARING)
+def compare(files: Sequence[Path], report: Path | None, **options: Any) -> None:
+    """Fit PCA, NMF and t-SNE as the dashboard does, and print how far to trust each picture."""
+    from tempfile import TemporaryDirectory
+
+    from eigenlens.quality.table import quality_table
+    from eigenlens.workspace.links import open_cache
+    from eigenlens.workspace.opening import fitted_here, stored_view
+    from eigenlens.workspace.report import report as write_report
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        cache = open_cache(Path(folder))
+        shown = fitted_here(cache, stored_view(cache, files, **options))
+        if report:
+            report.write_bytes(write_report([shown]))
+        table = quality_table(
+            list(zip(shown.results, shown.qualities, strict=True)), shown.view.label(shown.dataset)
+        )
+    _tell([note for result in shown.results for note in result.notes])
     click.echo(table.rename_axis(None).to_string(float_format="{:.3f}".format, na_rep="-"))
 
 
 @main.command()
-@_with(FILES, *READING)
+@click.option("--base-url", help="The server's address.  [default: EIGENLENS_PUBLIC_URL, or this computer]")
+@with_all(FILES, LABEL, *READING, *PREPARING)
+def share(files: Sequence[Path], base_url: str | None, **options: Any) -> None:
+    """Store FILE, and print a link to its comparison on the server that uses this store."""
+    from eigenlens.workspace.opening import shared, stored_view
+
+    cache = _cache()
+    click.echo(_link(base_url, shared(cache, stored_view(cache, files, **options))))
+
+
+def _cache() -> Any:
+    from eigenlens.workspace.links import open_cache
+    from eigenlens.workspace.store import default_home
+
+    return open_cache(default_home())
+
+
+@main.group()
+def store() -> None:
+    """Look after the folder that holds uploads, links and the cache."""
+
+
+@store.command()
+def status() -> None:
+    """Show where the store is and what it holds."""
+    from eigenlens.workspace.upkeep import usage
+
+    held = _cache().store
+    click.echo(held.home)
+    for name, (count, size) in usage(held).items():
+        click.echo(f"{name:<8}{count:>8,}{size / 1e6:>12,.1f} MB")
+
+
+@store.command()
+@click.option("--cache", "everything", is_flag=True, help="Empty the whole cache. Links keep their results.")
+@click.pass_context
+def prune(context: click.Context, everything: bool) -> None:
+    """Delete expired uploads, and cut the cache to its cap."""
+    from eigenlens.workspace import upkeep
+
+    upkeep.prune(_cache(), everything=everything)
+    context.invoke(status)
+
+
+@store.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def backup(folder: Path) -> None:
+    """Copy uploads, views and links to a new FOLDER, which can serve as EIGENLENS_HOME."""
+    from eigenlens.workspace.upkeep import back_up
+
+    back_up(_cache().store, folder)
+
+
+@store.command()
+@click.argument("link")
+def revoke(link: str) -> None:
+    """End a LINK, given as its address or its token, whoever made it."""
+    held = _cache().store
+    if (found := held.link(link.rpartition("=")[2])) is None:
+        raise InputError("There is no such link in this store.")
+    held.revoke(found.token, found.owner)
+
+
+@main.command()
+@with_all(FILES, *READING)
 def inspect(files: Sequence[Path], **options: Any) -> None:
     """Say how a file is read."""
     from eigenlens.data.labels import default_label
@@ -218,15 +275,33 @@ def inspect(files: Sequence[Path], **options: Any) -> None:
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 8501, or the next free one]")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-def serve(files: Sequence[Path], host: str | None, port: int | None, no_browser: bool) -> None:
+@click.option("--public-url", help="The address that others use, such as a proxy's. Its path is served too.")
+@click.option(
+    "--open", "wide_open", is_flag=True, help="Let anyone who can reach the server use it without the key."
+)
+@SCHEDULER
+def serve(
+    files: Sequence[Path],
+    host: str | None,
+    port: int | None,
+    no_browser: bool,
+    public_url: str | None,
+    wide_open: bool,
+    scheduler: str | None,
+) -> None:
     """Start the dashboard, with FILE open if one is given."""
     if files:
-        from eigenlens.workspace.opening import START_VIEW, store_files
+        from eigenlens.workspace.opening import START_VIEW, stored_view
 
-        os.environ[START_VIEW] = store_files(files)
+        cache = _cache()
+        view = stored_view(cache, files)
+        os.environ[START_VIEW] = cache.store.save_view(view.source.upload, view.to_json())
+    settings = {"PUBLIC_URL": public_url, "OPEN": "1" * wide_open, "SCHEDULER": scheduler}
+    os.environ.update({f"EIGENLENS_{name}": value for name, value in settings.items() if value})
     package = Path(__file__).parent
     app = package / "_app" / "app.py" if (package / "_app").is_dir() else package.parents[1] / "app.py"
     options = {"server.address": host, "server.port": port, "server.headless": no_browser or None}
+    options["server.baseUrlPath"] = urlsplit(os.environ.get("EIGENLENS_PUBLIC_URL", "")).path.strip("/")
     flags = [f"--{name}={value}" for name, value in options.items() if value]
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(app), *flags]
     if os.name == "posix":

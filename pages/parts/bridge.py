@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from eigenlens.figures.style import Figure
+from pages.parts.access import prefix
 
 _LOADER = """
 export default function (component) {
-  const bridge = import(new URL("eigenlens/web/bridge.js", document.baseURI));
+  const bridge = import(new URL("PREFIX/eigenlens/web/bridge.js", location));
   bridge.then(({ render }) => render(component));
   return () => bridge.then(({ remove }) => remove(component));
 }
@@ -20,7 +21,9 @@ def mount(
     kind: str, key: str, on_news: Callable[[dict[str, Any]], None] = lambda news: None, **data: Any
 ) -> None:
     """The element keeps its place in the page, and so its state, for as long as `key` stays the same."""
-    component = st.components.v2.component("eigenlens", js=_LOADER, isolate_styles=False)
+    component = st.components.v2.component(
+        "eigenlens", js=_LOADER.replace("PREFIX", prefix()), isolate_styles=False
+    )
     component(
         key=key,
         data={"kind": kind, **data},

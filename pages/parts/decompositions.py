@@ -11,11 +11,10 @@ from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
 from eigenlens.workspace.studies import ErrorByRank
 from eigenlens.workspace.tasks import Job
-from eigenlens.workspace.view import Panel
+from eigenlens.workspace.view import MOST_SHARED_RANK, Panel
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.loaded import Loaded, ask
-from pages.parts.server import workspace
 from pages.parts.text import complain, say
 
 LADDER = (1, 2, 3, 5, 8, 12, 18, 25, 35, 49)
@@ -24,12 +23,9 @@ FACTORISATIONS = {key: method.title for key, method in METHODS.items() if method
 
 
 def decompositions(data: Loaded) -> None:
-    session, options = data.session, data.session.view.options
-    keys = [key for key in str(options.get("factorisations", "vq pca nmf")).split() if key in FACTORISATIONS]
-    most = min(data.shape.rows, data.shape.columns, 64)
-    rank = min(
-        int(options.get("shared rank", 16 if data.prepared.image_shape else min(5, most // 2 + 1))), most
-    )
+    session = data.session
+    keys, rank = session.view.factorisations(data.shape, bool(data.prepared.image_shape))
+    most = min(data.shape.rows, data.shape.columns, MOST_SHARED_RANK)
     row = int(np.argmax(data.selected))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         controls.bound(
@@ -73,7 +69,7 @@ def decompositions(data: Loaded) -> None:
     results = []
     for job, place in zip(jobs, places, strict=False):
         with place:
-            if ask(job, f"Fitting {METHODS[job.method].title}") and (result := workspace().result(job)):
+            if ask(job, f"Fitting {METHODS[job.method].title}") and (result := data.result(job)):
                 st.html(equations.equation(result, row))
                 results.append(result)
     if results:

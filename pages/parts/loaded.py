@@ -14,7 +14,7 @@ from eigenlens.data.preparation import Prepared
 from eigenlens.figures.colours import Colouring, colouring
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.tasks import Task
+from eigenlens.workspace.tasks import Job, Task
 from eigenlens.workspace.view import pack, unpack
 from pages.parts.server import workspace
 from pages.parts.session import Halt, Session, current
@@ -30,6 +30,11 @@ class Loaded:
     prepared: Prepared
     sample: str = ""
     """Names the sample, if `prepared` holds only some of the view's rows."""
+
+    def result(self, job: Job) -> Result | None:
+        """A finished job's result, with its components as this view names them."""
+        view, result = self.session.view, workspace().result(job)
+        return result and workspace().remember(f"{job.key} named {view.names}", lambda: view.named(result))
 
     def of(self, result: Result) -> "Loaded":
         """The rows that a result has scores for."""

@@ -1,6 +1,7 @@
 """Getting data in: the invitation to upload, and the trial that new data must pass."""
 
-from collections.abc import Mapping
+import sqlite3
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +9,15 @@ import streamlit as st
 
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.errors import InputError
-from eigenlens.workspace.runner import explain
+from eigenlens.workspace import bundle
+from eigenlens.workspace.failures import explain
 from eigenlens.workspace.tasks import EXAMPLE, Source
 from eigenlens.workspace.view import View
+from pages.parts.library import library
 from pages.parts.loaded import ask
 from pages.parts.reading import reading_options
 from pages.parts.server import workspace
 from pages.parts.session import Halt, current
-from pages.parts.text import say
 
 FORMATS = "Tables (CSV, TSV, Excel, Parquet, JSON, SPSS, Stata), images, text or vectors. A ZIP works too."
 
@@ -28,7 +30,13 @@ def welcome() -> None:
             "Drop in a file and get PCA, NMF and t-SNE side by side, "
             "with a measure of how far to trust each picture."
         )
-        invitation()
+        if current().member:
+            invitation()
+        else:
+            st.info(
+                "This server needs its access key. "
+                "Open the address that it printed when it started, or a shared link."
+            )
 
 
 def invitation() -> None:
@@ -42,7 +50,7 @@ def invitation() -> None:
             st.form_submit_button(
                 "Read them", on_click=lambda: _open({"pasted.txt": st.session_state.pasted.encode()})
             )
-    _earlier_uploads()
+    library()
     st.subheader("Or try an example")
     examples = list(EXAMPLES.items())
     for first in range(0, len(examples), 3):
@@ -60,7 +68,7 @@ def invitation() -> None:
                 st.caption(example.description)
 
 
-def uploader(label: str, then: Any = None, **options: Any) -> None:
+def uploader(label: str, then: Callable[[str], None] | None = None, **options: Any) -> None:
     """Hands the files on, and empties itself, so that the server keeps no second copy in memory."""
     key = f"{label} {st.session_state.get('uploads', 0)}"
 
@@ -74,61 +82,42 @@ def uploader(label: str, then: Any = None, **options: Any) -> None:
     st.file_uploader(label, key=key, on_change=received, label_visibility="collapsed", **options)
 
 
-def _open(files: Mapping[str, bytes | memoryview], then: Any = None) -> None:
-    session = current()
-    try:
-        upload = workspace().store.add_upload(session.visitor, files)
-    except (InputError, OSError) as error:
-        session.message = explain(error).message
+def _open(files: Mapping[str, bytes | memoryview], then: Callable[[str], None] | None = None) -> None:
+    session, store = current(), workspace().store
+    if not session.member:
         return
-    then(upload) if then else _try(Source(upload))
+    try:
+        if then:
+            then(store.add_upload(session.visitor, files))
+        elif len(files) == 1 and next(iter(files)).lower().endswith(bundle.SUFFIX):
+            session.candidate = workspace().open_link(
+                bundle.open_bundle(store, session.visitor, *files.values())
+            )
+        else:
+            _try(Source(store.add_upload(session.visitor, files)))
+    except (InputError, OSError, sqlite3.Error) as error:
+        session.message = explain(error).message
 
 
 def _try(source: Source) -> None:
     current().candidate = View(source)
 
 
-def _earlier_uploads() -> None:
-    session = current()
-    if uploads := workspace().store.uploads(session.visitor):
-        with st.expander(f"Your uploads ({len(uploads)})"):
-            for upload in uploads[:30]:
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    say(upload.name)
-                    st.button(
-                        "Open", key=f"open {upload.id}", on_click=_reopen, args=[upload.id], size="small"
-                    )
-                    with st.popover("Delete", size="small"):
-                        st.button(
-                            "Delete it, with its results and links",
-                            key=f"delete {upload.id}",
-                            on_click=_delete,
-                            args=[upload.id],
-                        )
-
-
-def _reopen(upload: str) -> None:
-    current().candidate = workspace().latest_view(upload) or View(Source(upload))
-
-
-def _delete(upload: str) -> None:
-    session = current()
-    workspace().delete_upload(upload, session.visitor)
-    if session.current and session.view.source.upload == upload:
-        session.current, session.earlier = None, []
-
-
-def try_candidate() -> bool:
-    """Adopt the data on trial once it is ready. Returns whether a new data set was just opened."""
+def try_candidate() -> None:
+    """Adopt the data on trial once it is ready."""
     session = current()
     candidate = session.candidate
     if candidate is None:
-        return False
+        return
     if ask(candidate.data, "Reading the data", 0.5):
-        fresh = session.current is None or session.view.source.upload != candidate.source.upload
-        session.earlier = [] if fresh else [*session.earlier, session.view]
+        same = session.current is not None and session.view.source.upload == candidate.source.upload
+        reread = same and candidate.source != session.view.source and not candidate.source.link
+        session.earlier = [*session.earlier, session.view] if same else []
         session.current, session.candidate = candidate, None
-        return fresh or candidate.source == session.earlier[-1].source
+        if not reread:
+            dataset = workspace().get(candidate.source)
+            session.destination = "svd" if dataset and dataset.photo_shape else candidate.page
+        return
     if workspace().runner.failure(candidate.data) is None:
         st.button("Cancel", on_click=lambda: setattr(session, "candidate", None))
         raise Halt
@@ -136,7 +125,6 @@ def try_candidate() -> bool:
         st.button("Dismiss", on_click=lambda: setattr(session, "candidate", None))
         with st.popover("Read it another way"):
             reading_options(candidate, workspace().get(candidate.source), "trial")
-    return False
 
 
 def join_annotations(upload: str | None) -> None:

@@ -44,7 +44,7 @@ def fit_panels(data: Loaded, slots: Sequence[Slot]) -> list[Fitted]:
     jobs = [job for job in jobs if job.key not in session.stopped]
     session.request(jobs)
     session.request([job for job in jobs if job.cost(data.shape) < QUICK_SECONDS], QUICK_SECONDS)
-    results = {job.key: workspace().result(job) for job in jobs if session.need(job)}
+    results = {job.key: data.result(job) for job in jobs if session.need(job)}
 
     everywhere = [*range(len(session.view.panels)), *session.view.pages]
     others = [job for slot in everywhere if slot not in slots and (job := _plan(data, slot).job)]
@@ -62,7 +62,7 @@ def fit_panels(data: Loaded, slots: Sequence[Slot]) -> list[Fitted]:
             and (last := shown.get(each.slot))
             and (last.data, last.method) == (each.job.data, each.job.method)
         ):
-            each = replace(each, latest=workspace().result(last))
+            each = replace(each, latest=data.result(last))
         fitted.append(each)
     return fitted
 

@@ -33,6 +33,9 @@ def reread(view: View, **changes: Any) -> None:
 
     Rows and columns may change, so what names them starts afresh.
     """
+    if view.source.link:
+        current().message = "Data reached through a link stay as they were read."
+        return
     source = replace(view.source, reading=replace(view.source.reading, **changes))
     fresh = View(source, panels=view.unzoomed().panels)
     current().candidate = replace(view, source=source) if set(changes) == {"id_column"} else fresh

@@ -2,23 +2,32 @@
 
 import asyncio
 import gc
+import logging
+import os
+import sqlite3
+import sys
 import threading
 import time
+import webbrowser
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from cachetools import LRUCache
+import streamlit as st
+from cachetools import TTLCache
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from eigenlens.errors import InputError
+from eigenlens.workspace.failures import log
 from eigenlens.workspace.store import default_home
 from eigenlens.workspace.workspace import Workspace
+from pages.parts.access import access, prefix
 from pages.parts.gate import Gate
 
 Feed = Callable[[Mapping[str, str]], bytes | None]
@@ -31,19 +40,30 @@ _SCRIPTS = {
     for folder in (Path(str(files("eigenlens.figures"))) / "web", Path(__file__).parent / "web")
     for path in folder.iterdir()
 } | {"plotly.js": Path(str(files("plotly"))) / "package_data" / "plotly.min.js"}
-_feeds: LRUCache[str, Feed] = LRUCache(4096)
+_feeds: TTLCache[str, Feed] = TTLCache(4096, 12 * 3600)
 _lock = threading.Lock()
 
 
 @cache
 def workspace() -> Workspace:
-    return Workspace(default_home())
+    return Workspace(default_home(), os.environ.get("EIGENLENS_SCHEDULER") or None)
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Workers start, and compile their kernels, before the first visitor arrives."""
-    workspace()
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        workspace()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)  # raising here would bury the message in the web server's traceback
+    print(f"\n  Eigenlens is at {access().address()}\n", flush=True)
+    if not st.get_option("server.headless"):
+        threading.Timer(0.3, webbrowser.open, [access().address()]).start()
     gc.freeze()  # the libraries' objects never die, and walking them would stall every collection
     try:
         yield
@@ -56,7 +76,7 @@ def publish(feed: Feed, *name: object) -> str:
     token = workspace().store.token("feed", *map(str, name))
     with _lock:
         _feeds[token] = feed
-    return f"eigenlens/feed/{token}"
+    return f"{prefix()}/eigenlens/feed/{token}"
 
 
 async def _feed(request: Request) -> Response:
@@ -82,5 +102,19 @@ async def _script(request: Request) -> Response:
     return FileResponse(path, media_type=kind, headers={"Cache-Control": "no-cache"})
 
 
-ROUTES = [Route("/eigenlens/feed/{token}", _feed), Route("/eigenlens/web/{name}", _script)]
+def _health(_: Request) -> Response:
+    runner = workspace().runner
+    try:
+        workspace().store.link("")
+    except (sqlite3.Error, OSError):
+        return JSONResponse({"status": "the store cannot be read"}, 503)
+    running = sum(slot.task is not None for slot in runner.slots)
+    return JSONResponse({"status": "ok", "running": running, "waiting": len(runner.queue)})
+
+
+ROUTES = [
+    Route(f"{prefix()}/eigenlens/feed/{{token}}", _feed),
+    Route(f"{prefix()}/eigenlens/web/{{name}}", _script),
+    Route(f"{prefix()}/eigenlens/health", _health),
+]
 MIDDLEWARE = [Middleware(Gate)]

@@ -2,22 +2,30 @@
 
 import os
 import secrets
+import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from eigenlens.workspace.opening import START_VIEW
-from eigenlens.workspace.tasks import Task
+from eigenlens.workspace.failures import explain
+from eigenlens.workspace.opening import COMMAND_LINE, START_VIEW
+from eigenlens.workspace.tasks import Source, Task
 from eigenlens.workspace.view import Panel, View
+from pages.parts.access import VISITOR_COOKIE, access
 from pages.parts.bridge import mount
-from pages.parts.gate import VISITOR_COOKIE
+from pages.parts.gate import is_visitor
 from pages.parts.server import publish, workspace
 
 T = TypeVar("T")
 Slot = int | str
 """A position in Compare, or the key of a method's own page."""
+
+GONE = (
+    "This link leads nowhere: it was cut short or changed, it was revoked, "
+    "or its data were deleted. Ask for a new one."
+)
 
 
 class Halt(Exception):
@@ -36,10 +44,16 @@ class Wishes:
 
 class Session:
     def __init__(self) -> None:
-        self.id = secrets.token_hex(16)
-        self.visitor = str(st.context.cookies.get(VISITOR_COOKIE) or self.id)
+        cookie = st.context.cookies.get(VISITOR_COOKIE)
+        self.visitor = str(cookie) if is_visitor(cookie) else secrets.token_hex(16)
+        self.id = f"{self.visitor} {secrets.token_hex(8)}"
+        self.member = access().admits(st.context.cookies)
+        """Has the key, or needs none. Anyone else can only explore what a link leads to."""
+        self.destination: str | None = None
+        """A page to go to."""
+        self.sharing = False
         self.current: View | None = None
-        self.token: str | None = None
+        self.address: dict[str, str] = {}
         self.candidate: View | None = None
         """New data on trial. The current view stays until it has been read and prepared."""
         self.earlier: list[View] = []
@@ -48,11 +62,21 @@ class Session:
         self.message: str | None = None
         self.wishes = Wishes()
         self._saved: View | None = None
+        self._used: Source | None = None
 
     @property
     def view(self) -> View:
         assert self.current is not None
         return self.current
+
+    @property
+    def owners(self) -> list[str]:
+        """Whose uploads this visitor may manage. On one's own computer, that includes the command line's."""
+        return [self.visitor, *[COMMAND_LINE] * access().private] if self.member else []
+
+    def manages(self, source: Source) -> bool:
+        uploads = {upload.id for owner in self.owners for upload in workspace().store.uploads(owner)}
+        return self.member and (source.is_example or source.upload in uploads)
 
     def update(self, **changes: Any) -> None:
         self.current = replace(self.view, **changes)
@@ -97,25 +121,41 @@ class Session:
 
     def open_address(self) -> None:
         """Only a new session reads the address. Later it may lag behind the view, which is what counts."""
-        if token := st.query_params.get("v"):
-            self.current = self._saved = workspace().open_view(token)
-            self.token = token
-            if self.current is None:
-                self.message = (
-                    "This address names no view here: it was cut short or changed, or its data were deleted."
-                )
-        elif start := os.environ.get(START_VIEW):
+        link, token = st.query_params.get("s"), st.query_params.get("v")
+        if link or token:
+            self.address = {"s": link} if link else {"v": str(token)}
+            view = workspace().open_link(link) if link else workspace().open_view(str(token))
+            if view is None:
+                self.message = GONE
+            elif self.member or view.source.link:
+                self.current = self._saved = view
+                self.destination = view.page if link else None
+        elif self.member and (start := os.environ.get(START_VIEW)):
             self.candidate = workspace().open_view(start)
 
+    def check_view(self) -> None:
+        """A revoked link or a deleted upload ends at once, in open tabs too."""
+        if self.current and not workspace().holds(self.current):
+            self.current, self.candidate, self.earlier, self.message = None, None, [], GONE
+
+    def _save(self) -> None:
+        """Put the view in the address."""
+        view = self.current
+        try:
+            if view and view != self._saved:
+                self.address, self._saved = {"v": workspace().save_view(view)}, view
+            if view and view.source != self._used:
+                self._used = view.source
+                workspace().store.use(view.source.upload, view.source.annotations)
+        except (sqlite3.Error, OSError) as error:
+            st.toast(f"This view could not be saved for a refresh. {explain(error).message}")
+        address = self.address if view else {}
+        if st.query_params.to_dict() != address:
+            st.query_params.from_dict(address)
+
     def finish(self) -> None:
-        """Put the view in the address, and watch for what is still being computed."""
-        if self.current is None:
-            st.query_params.pop("v", None)
-        else:
-            if self.current != self._saved:
-                self.token, self._saved = workspace().save_view(self.current), self.current
-            if st.query_params.get("v") != self.token:
-                st.query_params["v"] = str(self.token)
+        """Save the view, and watch for what is still being computed."""
+        self._save()
         runner, wishes, viewer = workspace().runner, self.wishes, self.id
         runner.want(viewer, wishes.needed, kept=wishes.kept, ahead=wishes.ahead)
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 
 import numpy as np
 import streamlit as st
@@ -13,6 +12,7 @@ from pages.parts.bridge import mount
 from pages.parts.controls import choice, switch
 from pages.parts.loaded import Loaded
 from pages.parts.server import publish, workspace
+from pages.parts.share import share_button
 from pages.parts.text import notes, say
 
 LISTED_FEATURES = 300
@@ -20,9 +20,9 @@ NOUNS = {"images": ("images", "pixels"), "text": ("documents", "terms")}
 
 
 def toolbar(data: Loaded, title: str = "") -> st.delta_generator.DeltaGenerator:
-    """Returns the strip, for a page to add to."""
+    """Returns a place in the strip for a page to add to."""
     dataset, session = data.dataset, data.session
-    with (strip := st.container(horizontal=True, vertical_alignment="center")):
+    with st.container(horizontal=True, vertical_alignment="center"):
         say(f"{title} of {dataset.name}" if title else dataset.name, "name", fit=True)
         rows, columns = NOUNS.get(dataset.kind, ("rows", "columns"))
         with st.popover(f"{data.shape.rows:,} {rows} × {data.shape.columns:,} {columns}", type="tertiary"):
@@ -38,7 +38,7 @@ def toolbar(data: Loaded, title: str = "") -> st.delta_generator.DeltaGenerator:
             value=data.label or "",
             apply=lambda name: session.update(colour=name),
             label_visibility="collapsed",
-            width=220,
+            width=185,
         )
         st.text_input(
             "Find by id",
@@ -47,10 +47,14 @@ def toolbar(data: Loaded, title: str = "") -> st.delta_generator.DeltaGenerator:
             placeholder="Find by id",
             on_change=lambda: _search(data, st.session_state.search.strip()),
             label_visibility="collapsed",
-            width=180,
+            width=140,
         )
-        switch("Names", "names", dataset.id_name == "word")
-    return strip
+        switch("Names", "names", session.view.shows_names(dataset))
+        more = st.container(horizontal=True, vertical_alignment="center", width="content")
+        share_button()
+    if session.view.title or session.view.caption:
+        say(" — ".join(filter(None, (session.view.title, session.view.caption))))
+    return more
 
 
 def _search(data: Loaded, query: str) -> None:
@@ -88,13 +92,8 @@ def legend(data: Loaded) -> None:
             "count": count,
             "ids": publish(ids, preparing.key, "ids"),
             "cards": publish(cards, preparing.key, "cards") if data.dataset.kind in NOUNS else None,
-            "names": view.options.get("names", data.dataset.id_name == "word"),
+            "names": view.shows_names(data.dataset),
         },
-        colours={
-            "title": colours.title,
-            "ramp": colours.ramp,
-            "groups": [asdict(group) for group in colours.groups],
-            "codes": publish(lambda _: codes, data.colours_key),
-        },
+        colours=colours.to_plain(publish(lambda _: codes, data.colours_key)),
         selection=pack(data.selected),
     )

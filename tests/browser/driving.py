@@ -6,8 +6,8 @@ import socket
 import subprocess
 import sys
 import time
-import urllib.request
-from contextlib import suppress
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -47,9 +47,9 @@ class Server:
             )
         for _ in range(3000):
             assert self.process.poll() is None, self.log.read_text()
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                with suppress(urllib.error.HTTPError):
-                    urllib.request.urlopen(self.url).close()
+            with suppress(OSError), closing(HTTPConnection("127.0.0.1", self.port)) as connection:
+                connection.request("GET", "/")
+                connection.getresponse()
                 return self
             time.sleep(0.02)
         self.process.kill()
@@ -70,7 +70,14 @@ def upload(page, *paths):
 
 
 def go(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    if title in ("Data", "Compare", "PCA", "NMF", "SNE"):
+        page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    else:
+        page.get_by_test_id("stTopNavSection").filter(
+            has_text="Present" if title in ("Story", "Learn") else "More"
+        ).click()
+        page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).click()
+        page.keyboard.press("Escape")
 
 
 def finished(page, *titles):
@@ -134,3 +141,19 @@ def coloured_rows(page, panel):
             })""",
         )
     )
+
+
+def share(page):
+    """Make a link to the current view, and return its address."""
+    page.get_by_role("button", name="Share").click()
+    page.get_by_role("button", name="Create a link").click()
+    address = page.get_by_role("dialog").locator("code").filter(has_text="?s=").inner_text()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    return address
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value

@@ -17,6 +17,9 @@ def tab(page, title):
 @pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
 def test_every_page_shows_every_example(page, example):
     page.get_by_role("button", name=example.title, exact=True).click()
+    if example is EXAMPLES["photo"]:
+        expect(page.get_by_text("PSNR")).to_be_visible()
+        go(page, "Compare")
     finished(page, *THREE)
     expect(page.locator(".el-quality .best")).not_to_have_count(0)
     go(page, "PCA")
@@ -77,7 +80,7 @@ def test_a_bad_file_gets_its_cause_and_the_earlier_data_stays(page, table, tmp_p
 
 def test_an_altered_address_is_explained(visit, server):
     page = visit(f"{server.url}/compare?v=nonsense")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("names no view")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("leads nowhere")
     expect(page.get_by_text("Or try an example")).to_be_visible()
 
 
@@ -143,3 +146,26 @@ def test_samples_in_columns_are_transposed_and_joined_to_their_labels(page, tmp_
     expect(page.get_by_role("button", name="B", exact=False).filter(has_text="●B")).to_have_attribute(
         "title", "Select these 2 rows"
     )
+
+
+@pytest.mark.parametrize("example", ["Wine", "Faces", "SciPy's functions"])
+def test_every_other_method_has_a_page_for_tables_pictures_and_words(page, example):
+    page.get_by_role("button", name=example).click()
+    finished(page, *THREE)
+    tab(page, "Components")
+    expect(page.locator(".el-equation")).to_have_count(3)
+    expect(page.locator(".legendtext")).to_have_text(["VQ", "PCA", "NMF"])
+    for title, shown in [
+        ("SVD", "The numerical rank is"),
+        ("LSA", "average document"),
+        ("Vector quantisation", "Sizes"),
+        ("ICA", "Sources"),
+        ("Factor analysis", "The scores' correlations"),
+        ("Kernel PCA", "The ends of each axis"),
+        ("UMAP", "How far to trust it"),
+        ("Key features", "The most even splits"),
+    ]:
+        go(page, title)
+        expect(page.get_by_text(shown).first).to_be_visible()
+        finished(page, "VQ" if title.startswith("Vector") else title)
+        expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)

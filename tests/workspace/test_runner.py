@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from eigenlens.methods.settings import Shape
+from eigenlens.numerics.parallel import CORES
 from eigenlens.workspace import runner as runner_module
 from eigenlens.workspace.channel import header_of
 from eigenlens.workspace.view import Panel, View
@@ -109,9 +110,36 @@ def test_bad_data_fails_with_its_own_message(space, stored):
 def test_a_killed_worker_costs_one_job_which_can_be_tried_again(space, job):
     task = job("tsne", 5, steps=1000)
     start_long(space, task)
-    slot = next(slot for slot in space.runner._slots if slot.key == task.key)
-    psutil.Process(next(iter(slot.executor._processes))).kill()
+    slot = next(slot for slot in space.runner.slots if slot.task == task)
+    psutil.Process(slot.pid.result()).kill()
     assert finish(space, task) is None
     assert "Try again" in space.runner.failure(task).message
     space.runner.retry(task)
     assert finish(space, task).scores.shape == (6000, 2)
+
+
+def test_visitors_take_turns_see_their_place_and_quick_jobs_pass_long_ones(space, job):
+    room = len(space.runner.slots) - 1
+    greedy = [job("tsne", seed, steps=3000, perplexity=100) for seed in range(10, 13 + room)]
+    modest, quick = job("tsne", 9, steps=3000, perplexity=100), job("pca", rank=7)
+    start_long(space, greedy[0], needed=greedy)
+    until(lambda: space.runner.queue[:1] == [modest.key], lambda: space.runner.want("b", [modest]))
+    assert header_of(space.runner.progress(greedy[room]))["text"] == "Waiting, number 2 in the queue"
+    space.runner.want("b", [modest, quick])
+    assert finish(space, quick, "b")
+    assert not any(task.key in space.cache for task in greedy)
+    assert sum(slot.threads for slot in space.runner.slots if slot.task) <= CORES
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "word"), [("JOB_SECONDS", "0", "time limit"), ("MEMORY", "1000", "memory limit")]
+)
+def test_a_job_past_a_limit_is_stopped_and_the_next_one_works(space, job, monkeypatch, name, value, word):
+    task, after = job("tsne", 6, steps=3000, perplexity=100), job("nmf", len(name))
+    start_long(space, task)
+    with monkeypatch.context() as patch:
+        patch.setenv(f"EIGENLENS_MAX_{name}", value)
+        assert finish(space, task) is None
+    assert word in space.runner.failure(task).message
+    space.runner.want("a", [after])
+    assert finish(space, after)

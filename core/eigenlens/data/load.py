@@ -108,7 +108,7 @@ def _from_files(files: list[File], reading: Reading) -> Dataset:
         with refusing(files[0].name):
             return _from_table(tables.read_table(files[0], reading), reading)
 
-    from eigenlens.data.readers import images, vectors
+    from eigenlens.data.readers import documents, images, vectors
 
     pictures = [file for file in files if file.suffix in images.SUFFIXES]
     texts = [file for file in files if file.suffix in documents.SUFFIXES]

@@ -1,7 +1,8 @@
 """One colour for each label, the same in every figure and whatever rows are filtered out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,6 +34,15 @@ class Colouring:
     groups: tuple[Group, ...]
     ramp: bool = False
     """The first LEVELS groups are the steps of a scale."""
+
+    def to_plain(self, codes: str) -> dict[str, Any]:
+        """For web/link.js, with the address of the codes."""
+        return {
+            "title": self.title,
+            "ramp": self.ramp,
+            "groups": list(map(asdict, self.groups)),
+            "codes": codes,
+        }
 
 
 def colouring(column: pd.Series | None, rows: Array) -> Colouring:

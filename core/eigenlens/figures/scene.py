@@ -1,6 +1,6 @@
 """The frame of a linked panel: axes, caption and what is drawn over the points. web/panel.js adds those."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -122,6 +122,22 @@ def arrows(names: Sequence[str], tips: Array) -> Figure:
         "data": [labels],
         "layout": {"annotations": [{"x": x, "y": y, **at_origin} for x, y in tips[longest].tolist()]},
     }
+
+
+def overlays(
+    result: Result, axes: Sequence[int] | None, colours: Colouring, options: Mapping[str, object]
+) -> list[Figure]:
+    """What a view's switches add to the picture on a method's own page."""
+    shown = (result.shown_axes(axes) or ())[:2]
+    if len(shown) < 2:
+        return []
+    added = []
+    if "variance" in result.tables:
+        added += [ellipses(result.picture(shown), colours)] if options.get("ellipses") else []
+        added += [biplot(result, shown)] if options.get("biplot") else []
+    if "terms" in result.tables and options.get("terms", result.dataset.kind == "text"):
+        added.append(names(result.feature_names, result.tables["terms"].to_numpy()[:, shown]))
+    return added
 
 
 def biplot(result: Result, axes: Sequence[int]) -> Figure:

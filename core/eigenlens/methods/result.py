@@ -1,7 +1,7 @@
 """A fit together with the names, labels and preparation that give it meaning."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,11 +29,15 @@ class Result(Fit):
     seed: int
     dataset: Dataset
     prepared: Prepared
+    names: Mapping[str, str] = field(default_factory=dict)
+    """What someone calls some of the axes, by their keys."""
 
     @classmethod
     def of(
         cls, fit: Fit, method: Method, params: Any, seed: int, dataset: Dataset, prepared: Prepared
     ) -> "Result":
+        if len(fit.scores) != len(prepared.rows if fit.sample is None else fit.sample):
+            raise InputError("A stored result does not match these data. Upload the data file itself.")
         found = {each.name: getattr(fit, each.name) for each in fields(Fit)}
         found["notes"] = dataset.notes + prepared.notes + fit.notes
         if (rows := fit.sample) is not None:
@@ -75,6 +79,10 @@ class Result(Fit):
 
     @property
     def axis_names(self) -> list[str]:
+        return [f"{key}: {self.names[key]}" if key in self.names else key for key in self.axis_keys]
+
+    @property
+    def axis_keys(self) -> list[str]:
         if self.axis_columns is not None:
             return list(self.feature_names[self.axis_columns])
         return [f"{self.axis_name}{number}" for number in range(1, self.rank + 1)]
@@ -169,6 +177,9 @@ class _Tables(Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         return self._makers[name](self._result)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._makers
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._makers)

@@ -130,7 +130,7 @@ def _by_gram(X: Matrix, mean: Array, count: int) -> tuple[Array, Array, Array]:
         return _by_sparse_gram(X, mean, count)
     tall = _Tall(X, mean, flipped=X.shape[1] > X.shape[0])
     gram = tall.gram()
-    values, vectors = _leading_eigenpairs(gram, count)
+    values, vectors = leading_eigenpairs(gram, count)
     return (values, *tall.axes(vectors, X.dtype)) if tall.flipped else (values, vectors, np.diag(gram).copy())
 
 
@@ -138,17 +138,17 @@ def _by_sparse_gram(X: csr_array, mean: Array, count: int) -> tuple[Array, Array
     """Centres after the product, in float64: a mostly empty column has no large offset to cancel."""
     X = X.astype(np.float64)
     if X.shape[0] >= X.shape[1]:
-        values, axes = _leading_eigenpairs((X.T @ X).toarray() - X.shape[0] * np.outer(mean, mean), count)
+        values, axes = leading_eigenpairs((X.T @ X).toarray() - X.shape[0] * np.outer(mean, mean), count)
     else:
         along = X @ mean
         columns = csr_array(X.T)
         gram = np.vstack(map_blocks(lambda rows: (X[rows] @ columns).toarray(), X.shape[0], 256))
-        values, left = _leading_eigenpairs(gram - along - along[:, None] + mean @ mean, count)
+        values, left = leading_eigenpairs(gram - along - along[:, None] + mean @ mean, count)
         axes = _unit(left @ X - np.outer(left.sum(axis=1), mean))
     return values, axes, column_squares(X, mean)
 
 
-def _leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
+def leading_eigenpairs(gram: Array, count: int) -> tuple[Array, Array]:
     """Square roots of the largest eigenvalues, falling, and their eigenvectors as rows."""
     subset = (len(gram) - count, len(gram) - 1) if 4 * count < len(gram) else None
     values, vectors = scipy.linalg.eigh(

@@ -39,7 +39,7 @@ class Channel:
 
     def open(self, threads: int) -> None:
         self.folder.mkdir(parents=True)
-        self.allow(threads)
+        (self.folder / "threads").write_bytes(str(threads).encode())
 
     def allow(self, threads: int) -> None:
         self._replace("threads", str(threads).encode())
@@ -61,15 +61,18 @@ class Channel:
             return
         self._next_look = now + 0.01
         try:
-            use_threads(int((self.folder / "threads").read_bytes()))
+            while not (threads := int((self.folder / "threads").read_bytes())):
+                time.sleep(0.002)  # paused, so that a quicker task can have the core
+            use_threads(threads)
         except FileNotFoundError:
             raise Cancelled from None
         except PermissionError:  # on Windows, while the file is being replaced
             return
         if now >= self._next_frame:
+            began = time.monotonic()
             points = np.ascontiguousarray(step.picture(), "<f4").tobytes() if step.picture else b""
             self._replace("frame", frame({"text": step.text, "share": step.share}, points))
-            pause = max(FRAME_SECONDS, 20 * (time.monotonic() - now))
+            pause = max(FRAME_SECONDS, 20 * (time.monotonic() - began))
             self._next_frame = now + (pause if points else 0)
 
     def _replace(self, name: str, content: bytes) -> None:

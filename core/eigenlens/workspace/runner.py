@@ -1,42 +1,32 @@
-"""Runs the tasks that viewers want in worker processes: each once, and only while someone wants it."""
+"""Runs the tasks that viewers want: each once, in fair order, and only while someone wants it."""
 
-import errno
-import logging
 import os
-import secrets
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from loky import ProcessPoolExecutor
-
-from eigenlens.errors import InputError
-from eigenlens.numerics.parallel import CORES
-from eigenlens.workspace import worker
+from eigenlens.data.limits import limit
 from eigenlens.workspace.cache import Cache
-from eigenlens.workspace.channel import Cancelled, Channel, frame
+from eigenlens.workspace.channel import Cancelled, frame
+from eigenlens.workspace.failures import Failure, explain, log
+from eigenlens.workspace.slots import Slot, make_slots
 from eigenlens.workspace.tasks import Task
-
-log = logging.getLogger("eigenlens")
 
 LEASE_SECONDS = 20.0
 """A viewer who has been silent this long has left."""
-# loky replaces a worker that has grown by 300 MB, which loading scikit-learn and the kernels already does.
-WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9"}
 IDLE_SECONDS = 0.4
 GRACE_SECONDS = 3.0
 """A cancelled task that has not stopped by then loses its worker, if another task is waiting for one."""
+LONG_SECONDS = 1.5
+"""Tasks expected to take longer never fill the last slot."""
 
 
-@dataclass(frozen=True)
-class Failure:
-    message: str
-    passing: bool = True
-    """The same task might succeed if it were tried again."""
+def job_seconds() -> float:
+    return float(os.environ.get("EIGENLENS_MAX_JOB_SECONDS", 3600))
 
 
 @dataclass
@@ -47,48 +37,19 @@ class _Viewer:
     seen: float = 0.0
 
 
-class _Slot:
-    """One worker process with an executor of its own, so that its death ends one task only."""
-
-    def __init__(self, home: Path) -> None:
-        self.home = home
-        self.key: str | None = None
-        self.channel = Channel(home)
-        self.future: Future[None] = Future()
-        self.threads, self.cancelled = 0, 0.0
-        self.executor = self._spawn()
-
-    def _spawn(self) -> ProcessPoolExecutor:
-        executor = ProcessPoolExecutor(
-            1, initializer=worker.start, initargs=(self.home, os.getpid()), env=WORKER_ENVIRONMENT
-        )
-        executor.submit(int)  # starts the process now
-        return executor
-
-    def begin(self, task: Task[Any], threads: int) -> Future[None]:
-        self.key, self.threads, self.cancelled = task.key, threads, 0.0
-        self.channel = Channel(self.home / "scratch" / secrets.token_hex(8))
-        self.channel.open(threads)
-        try:
-            self.future = self.executor.submit(worker.perform, task, self.home, self.channel)
-        except BrokenExecutor:
-            self.restart()
-            self.future = self.executor.submit(worker.perform, task, self.home, self.channel)
-        return self.future
-
-    def restart(self) -> None:
-        self.executor.shutdown(wait=False, kill_workers=True)
-        self.executor = self._spawn()
-
-
 class Runner:
-    def __init__(self, cache: Cache, workers: int = max(2, min(CORES, 4))) -> None:
+    """A viewer is named "<visitor> <tab>": visitors take turns, however many tabs each has open."""
+
+    def __init__(self, cache: Cache, scheduler: str | None = None) -> None:
         self.cache = cache
         self.started = 0
         """How many tasks have been handed to a worker."""
-        self._slots = [_Slot(cache.store.home) for _ in range(workers)]
+        self.slots, self._cores = make_slots(cache.store.home, scheduler)
+        self.queue: list[str] = []
+        """The keys of the waiting tasks, in the order in which they will start."""
         self._viewers: dict[str, _Viewer] = {}
         self._failures: dict[str, Failure] = {}
+        self._served: dict[str, int] = {}
         self._changed = threading.Condition()
         self._last_need = 0.0
         self._open = True
@@ -143,29 +104,34 @@ class Runner:
 
     def progress(self, task: Task[Any]) -> bytes:
         """The task's latest frame."""
-        for slot in self._slots:
-            if slot.key == task.key and not slot.cancelled:
+        for slot in self.slots:
+            if (running := slot.task) and running.key == task.key and not slot.cancelled:
                 return slot.channel.latest()
+        if self.settled(task):
+            return frame({"text": "Finishing", "done": True})
+        queue = self.queue
         return frame(
-            {"text": "Finishing", "done": True} if self.settled(task) else {"text": "Waiting its turn"}
+            {
+                "text": f"Waiting, number {queue.index(task.key) + 1} in the queue"
+                if task.key in queue
+                else "Starting"
+            }
         )
 
     def close(self) -> None:
         with self._changed:
             self._open = False
             self._changed.notify_all()
-        for slot in self._slots:
-            slot.executor.shutdown(kill_workers=True)
-            if slot.key:
-                slot.channel.close()
+        for slot in self.slots:
+            slot.close()
 
     def _schedule_forever(self) -> None:
         with self._changed:
             while self._open:
                 try:
                     self._schedule()
-                except Exception:
-                    log.exception("The scheduler met an error and goes on.")
+                except Exception as error:
+                    explain(error)
                 self._changed.wait(0.2)
 
     def _schedule(self) -> None:
@@ -173,75 +139,99 @@ class Runner:
         self._viewers = {
             name: each for name, each in self._viewers.items() if now - each.seen < LEASE_SECONDS
         }
-        viewers = list(self._viewers.values())
-        for slot in self._slots:
-            if slot.key and slot.future.done():
-                self._finish(slot)
-        needed = {key: task for each in viewers for key, task in each.needed.items()}
+        for slot in self.slots:
+            self._check(slot, now)
+        viewers = self._viewers.values()
+        asked = {key for each in viewers for key in each.needed}
         ahead = {task.key: task for each in viewers for task in each.ahead}
-        self._failures = {key: why for key, why in self._failures.items() if key in needed or key in ahead}
-        needed = {key: task for key, task in needed.items() if not self.settled(task)}
-        wanted = set(needed).union(*(each.kept for each in viewers))
-        if needed:
-            self._last_need = now
-        else:
-            wanted.update(ahead)
-        for slot in self._slots:
-            if slot.key and slot.key not in wanted and not slot.cancelled:
-                slot.cancelled = now
-                slot.channel.close()
+        self._failures = {key: why for key, why in self._failures.items() if key in asked or key in ahead}
+        needed = {key for each in viewers for key, task in each.needed.items() if not self.settled(task)}
+        self._last_need = now if needed else self._last_need
+        wanted = needed.union(*(each.kept for each in viewers), () if needed else ahead)
+        for slot in self.slots:
+            if slot.task and slot.task.key not in wanted:
+                slot.cancel()
+            stuck = slot.task and slot.cancelled and now - slot.cancelled > GRACE_SECONDS
+            if stuck and needed - {each.task.key for each in self.slots if each.task and not each.cancelled}:
+                slot.abandon()
 
-        running = {slot.key for slot in self._slots if slot.key}
-        waiting = [task for key, task in needed.items() if key not in running]
-        if not running and now - self._last_need > IDLE_SECONDS:
-            waiting = [task for task in ahead.values() if not self.settled(task)][:1]
-        for slot in self._slots:
-            if (
-                slot.key
-                and slot.cancelled
-                and now - slot.cancelled > GRACE_SECONDS
-                and (waiting or slot.key in needed)
-            ):
-                slot.restart()
-                slot.key = None
-        free = [slot for slot in self._slots if not slot.key]
-        starting = list(zip(free, waiting, strict=False))
-        busy = len(self._slots) - len(free) + len(starting)
-        threads = max(1, CORES // max(busy, 1) if needed else CORES // 2)
-        for slot in self._slots:
-            if slot.key and not slot.cancelled and slot.threads != threads:
-                slot.threads = threads
-                slot.channel.allow(threads)
-        for slot, task in starting:
-            self.started += 1
-            slot.begin(task, threads).add_done_callback(self._wake)
+        waiting = self._in_turn(needed)
+        if not any(slot.task for slot in self.slots) and now - self._last_need > IDLE_SECONDS:
+            waiting = [("", task) for task in ahead.values() if not self.settled(task)][:1]
+        self.queue = [task.key for visitor, task in waiting if not self._start(visitor, task)]
+        self._share_cores(self._cores if needed else max(self._cores // 2, 1))
+
+    def _in_turn(self, needed: set[str]) -> list[tuple[str, Task[Any]]]:
+        """Each visitor's first task, then each one's second; of equals, whoever was served longest ago."""
+        running = {slot.task.key for slot in self.slots if slot.task}
+        turns: Counter[str] = Counter()
+        ranked = {}
+        for name, wishes in self._viewers.items():
+            turns[name.split()[0]] += len(running & set(wishes.needed))
+        for name, wishes in self._viewers.items():
+            visitor = name.split()[0]
+            for key, task in wishes.needed.items():
+                if key in needed and key not in running and key not in ranked:
+                    ranked[key] = (turns[visitor], self._served.get(visitor, 0)), visitor, task
+                    turns[visitor] += 1
+        self._served = {visitor: when for visitor, when in self._served.items() if visitor in turns}
+        return [(visitor, task) for _, visitor, task in sorted(ranked.values(), key=lambda entry: entry[0])]
+
+    def _start(self, visitor: str, task: Task[Any]) -> bool:
+        free = [slot for slot in self.slots if not slot.task]
+        long = sum(slot.task.seconds > LONG_SECONDS for slot in self.slots if slot.task)
+        if not free or (task.seconds > LONG_SECONDS and long >= len(self.slots) - 1):
+            return False
+        try:
+            free[0].begin(task, 0).add_done_callback(self._wake)
+        except OSError as error:
+            self._failures[task.key] = explain(error)
+        self.started += 1
+        self._served[visitor] = self.started
+        return True
+
+    def _share_cores(self, cores: int) -> None:
+        """Quick tasks first, then the oldest. A task left with no core pauses at its next step."""
+        busy = [slot for slot in self.slots if slot.task and not slot.cancelled]
+        busy.sort(key=lambda slot: (bool(slot.task and slot.task.seconds > LONG_SECONDS), slot.began))
+        for place, slot in enumerate(busy):
+            slot.allow(cores // len(busy) + (place < cores % len(busy)))
 
     def _wake(self, _: Future[None]) -> None:
         with self._changed:
             self._changed.notify_all()
 
-    def _finish(self, slot: _Slot) -> None:
-        assert slot.key
-        error = slot.future.exception()
-        if error is not None and not isinstance(error, Cancelled):
-            self._failures[slot.key] = explain(error)
-        if isinstance(error, BrokenExecutor):
-            slot.restart()
-        slot.channel.close()
-        slot.key = None
+    def _check(self, slot: Slot, now: float) -> None:
+        """Collect a finished task, or end one that is past a limit."""
+        if (task := slot.task) is None:
+            return
+        if slot.future.done():
+            error = slot.future.exception()
+            failure = None if error is None or isinstance(error, Cancelled) else explain(error)
+            outcome = "was cancelled" if isinstance(error, Cancelled) else "failed" if error else "finished"
+            slot.abandon() if isinstance(error, BrokenExecutor) else slot.release()
+        elif now - slot.began > job_seconds():
+            outcome, failure = (
+                "ran out of time",
+                Failure(f"Stopped at the time limit of {job_seconds():,g} s. Use fewer rows or steps."),
+            )
+            slot.abandon()
+        elif slot.memory() > limit("memory"):
+            outcome = "ran out of memory"
+            failure = Failure(
+                f"Stopped at the memory limit of {limit('memory') / 1e9:.1f} GB. Use fewer rows or columns."
+            )
+            slot.abandon()
+        else:
+            return
+        if failure:
+            self._failures[task.key] = failure
+        if failure or now - slot.began > 1:
+            log.info(
+                "%s %s after %.1f s; %d waiting.",
+                getattr(task, "method", type(task).__name__),
+                outcome,
+                now - slot.began,
+                len(self.queue),
+            )
         self._changed.notify_all()
-
-
-def explain(error: BaseException) -> Failure:
-    """What to tell a viewer about an error. Never a traceback."""
-    if isinstance(error, InputError):
-        return Failure(str(error), passing=False)
-    if isinstance(error, MemoryError | BrokenExecutor):
-        return Failure(
-            "The computation was stopped, most likely for lack of memory. "
-            "Try again, or use fewer rows or columns."
-        )
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return Failure("The server's disk is full. Free some space, then try again.")
-    log.error("A task failed.", exc_info=error)
-    return Failure("The computation failed unexpectedly. The server's log has the details.")

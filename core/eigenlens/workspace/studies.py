@@ -1,5 +1,6 @@
 """Tasks that study prepared data or a job's result."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,12 +9,13 @@ import pandas as pd
 
 from eigenlens.arrays import Array
 from eigenlens.figures.markup import data_uri
+from eigenlens.lessons import LESSONS
 from eigenlens.methods.keyfeatures import signatures
 from eigenlens.methods.method import Step
 from eigenlens.numerics.svd import decompose
 from eigenlens.quality.factorisations import photo_fidelity
 from eigenlens.quality.scores import Quality, assess, nearest_rows, reconstruction_error
-from eigenlens.workspace.tasks import Job, OnData, OnJob, Work
+from eigenlens.workspace.tasks import Job, OnData, OnJob, Source, Task, Work
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,10 @@ class ErrorByRank(OnJob[dict[str, Array]]):
 
     ranks: tuple[int, ...]
 
+    @property
+    def seconds(self) -> float:
+        return 2 * len(self.ranks) * self.job.seconds
+
     def run(self, work: Work) -> dict[str, Array]:
         points = {}
         for done, rank in enumerate(self.ranks):
@@ -84,3 +90,19 @@ class Signatures(OnJob[dict[str, pd.DataFrame]]):
         assert column is not None
         groups = column.iloc[result.prepared.rows]
         return {"table": signatures(result, groups.where(groups.isin(groups.value_counts().index[:40])))}
+
+
+@dataclass(frozen=True)
+class Teach(Task[dict[str, str]]):
+    """One "screen" of a lesson, as JSON."""
+
+    lesson: str
+    part: int
+    value: Any
+
+    @property
+    def source(self) -> Source:
+        return Source("lessons")
+
+    def run(self, work: Work) -> dict[str, str]:
+        return {"screen": json.dumps(vars(LESSONS[self.lesson].parts[self.part].draw(self.value)))}

@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
 from importlib.metadata import version
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import Field, TypeAdapter
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
@@ -25,6 +27,7 @@ T = TypeVar("T")
 
 RELEASE = version("eigenlens")
 EXAMPLE = "example-"
+Name = Annotated[str, Field(pattern="^[a-z0-9-]{1,40}$")]  # names a folder, so it may hold no path
 
 
 class Task(Generic[T]):
@@ -39,14 +42,27 @@ class Task(Generic[T]):
     def version(self) -> object:
         return RELEASE
 
+    @property
+    def seconds(self) -> float:
+        """Roughly how long it will take, where that is known."""
+        return 0.0
+
+    def to_plain(self) -> dict[str, Any]:
+        return adapter(type(self)).dump_python(self, mode="json")
+
     @cached_property
     def key(self) -> str:
-        described = [type(self).__name__, self.version, asdict(self)]  # type: ignore[call-overload]
-        return _key(self.source, json.dumps(described, sort_keys=True))
+        return _key(
+            self.source, json.dumps([type(self).__name__, self.version, self.to_plain()], sort_keys=True)
+        )
+
+
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+"""Turns a dataclass into JSON, and validates it on the way back."""
 
 
 def _key(source: "Source", text: str) -> str:
-    return f"{source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+    return f"{source.link or source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
 
 
 @dataclass(frozen=True)
@@ -74,10 +90,12 @@ class Work:
 class Source(Task[Dataset]):
     """An upload, whose id is a digest of all its bytes, or an example; and how to read it."""
 
-    upload: str
+    upload: Name
     reading: Reading = field(default_factory=Reading)
-    annotations: str | None = None
+    annotations: Name | None = None
     """Another upload: a table to join by id."""
+    link: Name | None = None
+    """The link that this was reached through. Its results come first, and its end ends the access."""
 
     @property
     def source(self) -> "Source":
@@ -90,7 +108,9 @@ class Source(Task[Dataset]):
     def run(self, work: Work) -> Dataset:
         work.on_step(Step("Reading the data"))
         if self.is_example:
-            data: Any = EXAMPLES[self.upload.removeprefix(EXAMPLE)].load()
+            if (example := EXAMPLES.get(self.upload.removeprefix(EXAMPLE))) is None:
+                raise InputError("This server does not have that example. Upgrade it.")
+            data: Any = example.load()
         else:
             data = self._paths(work, self.upload)
         annotations = self._paths(work, self.annotations) if self.annotations else None
@@ -149,6 +169,19 @@ class Job(OnData[Fit]):
     method: str
     params: dict[str, Any]
     seed: int = 0
+    estimate: Annotated[float, Field(exclude=True)] = field(default=0.0, compare=False)
+
+    @property
+    def seconds(self) -> float:
+        return self.estimate
+
+    def completed(self) -> "Job":
+        """A job stored by an earlier release, with the defaults of any settings added since."""
+        settings = METHODS[self.method].settings
+        defaults = {
+            name: each.kind(each.default) for name, each in settings.items() if not callable(each.default)
+        }
+        return replace(self, params=defaults | self.params)
 
     @property
     def version(self) -> object:

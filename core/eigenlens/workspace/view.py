@@ -1,22 +1,26 @@
-"""What one person sees. The address bar names a view."""
+"""What one person sees. The address bar names a view, and a link keeps one."""
 
 from base64 import b64decode, b64encode
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import TypeAdapter
+from pydantic import Field
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.labels import default_label
 from eigenlens.data.preparation import Preparation
-from eigenlens.methods import METHODS
-from eigenlens.methods.settings import Shape
-from eigenlens.workspace.tasks import Job, Prepare, Source
+from eigenlens.errors import InputError
+from eigenlens.methods import METHODS, method_named
+from eigenlens.methods.result import Result
+from eigenlens.methods.settings import SEED, Shape
+from eigenlens.workspace.tasks import Job, Prepare, Source, adapter
 
 Role = Literal["feature", "label", "id", "ignored"]
-FEWEST_PANELS, MOST_PANELS = 2, 6
+FEWEST_PANELS, MOST_PANELS, MOST_STEPS = 2, 6, 50
+MOST_SHARED_RANK = 64
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,13 @@ class Panel:
     params: dict[str, int | float | str] = field(default_factory=dict)
     """Only the settings that were chosen; the others follow the data."""
     seed: int = 0
-    axes: tuple[int, ...] | None = None
+    axes: Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1, max_length=3)] | None = None
     zoom: tuple[float, float, float, float] | None = None
     """Left, right, bottom, top."""
+
+    def __post_init__(self) -> None:
+        if method_named(self.method).key != self.method:
+            raise InputError(f"There is no method {self.method!r}.")
 
     def value(self, name: str, shape: Shape) -> Any:
         """A setting as it will be used: its default, or the remembered value within what the data allow."""
@@ -41,7 +49,13 @@ class Panel:
 class View:
     source: Source
     preparation: Preparation = field(default_factory=Preparation)
-    panels: tuple[Panel, ...] = (Panel("pca"), Panel("nmf"), Panel("tsne"))
+    page: str = "compare"
+    """"compare", or the key of the method whose page this is; for a link to a story, "story"."""
+    panels: Annotated[tuple[Panel, ...], Field(min_length=1, max_length=MOST_PANELS)] = (
+        Panel("pca"),
+        Panel("nmf"),
+        Panel("tsne"),
+    )
     """Those of Compare."""
     pages: dict[str, Panel] = field(default_factory=dict)
     """The panel of each method's own page."""
@@ -49,10 +63,15 @@ class View:
     """Columns whose role was changed."""
     colour: str | None = None
     """A column; "" for none; None for the most sensible label."""
-    selection: str = ""
+    selection: Annotated[str, Field(pattern="^[A-Za-z0-9+/=]*$")] = ""
     """A bit for each row of the data set, in base 64."""
     options: dict[str, bool | int | str] = field(default_factory=dict)
     """Display switches of the pages."""
+    names: dict[str, str] = field(default_factory=dict)
+    """What components were renamed to, by the name that the method gave them."""
+    title: str = ""
+    caption: str = ""
+    story: Annotated[tuple["View", ...], Field(max_length=MOST_STEPS)] = ()
 
     @property
     def data(self) -> Prepare:
@@ -60,10 +79,52 @@ class View:
 
     def job(self, panel: Panel, shape: Shape, **exactly: Any) -> Job:
         method = METHODS[panel.method]
-        given = {name: panel.value(name, shape) for name in method.settings} | exactly
-        return Job(
-            self.data, method.key, asdict(method.resolve(given, shape)), panel.seed if method.seeded else 0
+        params = method.resolve({name: panel.value(name, shape) for name in method.settings} | exactly, shape)
+        seed = SEED.checked("seed", panel.seed, shape) if method.seeded else 0
+        return Job(self.data, method.key, asdict(params), seed, method.cost(shape, params))
+
+    @property
+    def shows_components(self) -> bool:
+        return self.page == "compare" and self.options.get("compare tab") == "Components"
+
+    def shows_names(self, dataset: Dataset) -> bool:
+        return bool(self.options.get("names", dataset.id_name == "word"))
+
+    def factorisations(self, shape: Shape, images: bool) -> tuple[list[str], int]:
+        """The methods of Compare's Components view, and the rank that they share."""
+        keys = str(self.options.get("factorisations", "vq pca nmf")).split()
+        most = min(shape.rows, shape.columns, MOST_SHARED_RANK)
+        rank = int(self.options.get("shared rank", 16 if images else min(5, most // 2 + 1)))
+        return [key for key in dict.fromkeys(keys) if key in METHODS and METHODS[key].factorises], min(
+            rank, most
         )
+
+    def shown_panels(self, shape: Shape, images: bool) -> list[tuple[Panel, dict[str, Any]]]:
+        """The panels on this view's page, each with any setting that the page fixes."""
+        if self.shows_components:
+            keys, rank = self.factorisations(shape, images)
+            return [(Panel(key), {"rank": rank}) for key in keys]
+        own = self.page in METHODS and self.pages.get(self.page, Panel(self.page))
+        return [(panel, {}) for panel in ([own] if own else self.panels)]
+
+    def spelled_out(self, shape: Shape) -> "View":
+        """The same view with no setting left to a default."""
+
+        def spelled(panel: Panel) -> Panel:
+            with suppress(InputError):
+                return replace(panel, params=self.job(panel, shape).params)
+            return panel
+
+        pages = ({self.page: Panel(self.page)} if self.page in METHODS else {}) | self.pages
+        return replace(
+            self,
+            panels=tuple(map(spelled, self.panels)),
+            pages={key: spelled(each) for key, each in pages.items()},
+        )
+
+    def named(self, result: Result) -> Result:
+        names = {name: self.names[name] for name in result.axis_keys if name in self.names}
+        return replace(result, names=names) if names else result
 
     def role(self, dataset: Dataset, column: str) -> Role:
         if column == dataset.id_name:
@@ -105,14 +166,11 @@ class View:
         return default_label(dataset.annotations, tuple(ignored))
 
     def to_json(self) -> str:
-        return _VIEWS.dump_json(self, exclude_defaults=True).decode()
+        return adapter(View).dump_json(self).decode()
 
     @staticmethod
     def from_json(body: str) -> "View":
-        return _VIEWS.validate_json(body)
-
-
-_VIEWS: TypeAdapter[Any] = TypeAdapter(View)
+        return adapter(View).validate_json(body)
 
 
 def pack(chosen: Array) -> str:

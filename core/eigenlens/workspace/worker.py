@@ -12,9 +12,10 @@ from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from eigenlens.methods.method import Step
+from eigenlens.numerics.parallel import serial_blas
 from eigenlens.workspace.cache import Cache
 from eigenlens.workspace.channel import Channel
-from eigenlens.workspace.store import Store
+from eigenlens.workspace.links import open_cache
 from eigenlens.workspace.tasks import Task, Work
 from eigenlens.workspace.warming import warm_up
 
@@ -41,10 +42,11 @@ def _warm_up(home: Path) -> None:
 
 @cache
 def _cache(home: Path) -> Cache:
-    return Cache(Store(home))
+    return open_cache(home)
 
 
 def perform(task: Task[object], home: Path, channel: Channel) -> None:
     """Leave the task's result in the cache."""
-    channel.on_step(Step("Starting"))
-    Work(_cache(home), channel.on_step).obtain(task)
+    with serial_blas():
+        channel.on_step(Step("Starting"))
+        Work(_cache(home), channel.on_step).obtain(task)

@@ -2,9 +2,10 @@
 
 import { add } from "./dom.js";
 import { drawLegend } from "./legend.js";
-import { Link, pack, unpack } from "./link.js";
+import { download, Link, pack, unpack } from "./link.js";
 import { Panel } from "./panel.js";
 import { Chart } from "./plot.js";
+import { Slides } from "./slides.js";
 
 const link = new Link();
 const plotly = new Promise((onload, onerror) => {
@@ -92,6 +93,30 @@ const KINDS = {
         if (echo < 0) link.show(unpack(data.selection, data.rows.count));
       },
       remove: () => link.removeEventListener("choose", send),
+    };
+  },
+
+  /** Present mode. It covers the page, and stepping never waits for the server's script. */
+  async slides(element, report) {
+    await plotly;
+    element.classList.add("el-presenting");
+    const deck = new Slides(element, { keys: () => true });
+    const leave = (news) => {
+      if (document.fullscreenElement) document.exitFullscreen();
+      report(news);
+    };
+    add(deck.steps, "button", "", "Explore").onclick = () => leave({ explore: deck.position });
+    add(deck.steps, "button", "", "Full screen").onclick = () => document.documentElement.requestFullscreen();
+    add(deck.steps, "button", "", "Close").onclick = () => leave({});
+    window.addEventListener("keydown", (event) => event.key === "Escape" && leave({}), { signal: deck.listening.signal });
+    return {
+      update({ slides, start }) {
+        const first = !deck.slides.length;
+        deck.slides = slides;
+        slides.forEach((slide) => slide.panels.forEach((panel) => download(panel.points)));
+        return first && deck.show(start);
+      },
+      remove: () => deck.remove(),
     };
   },
 

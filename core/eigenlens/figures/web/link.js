@@ -1,9 +1,12 @@
 // What the panels of one view share: rows, colours, selection, hover and the current tool.
 
 const downloads = new Map();
+/** A report carries its bytes with it, in base 64. */
+export const embedded = new Map();
 
 /** The bytes at an address whose content never changes. The last few dozen are kept. */
 export function download(url) {
+  if (embedded.has(url)) return Promise.resolve(Uint8Array.from(atob(embedded.get(url)), (byte) => byte.charCodeAt(0)).buffer);
   const bytes =
     downloads.get(url) ??
     fetch(url).then((response) => {
@@ -96,6 +99,9 @@ export class Link extends EventTarget {
 
   /** What to show of a row besides its id: {text, image}. */
   async card(row) {
+    const { allCards } = this.rows;
+    if (allCards && this.cards?.url !== allCards) this.cards = { url: allCards, all: downloadJson(allCards) };
+    if (allCards) return (await this.cards.all)[row];
     return this.rows.cards ? downloadJson(`${this.rows.cards}?row=${row}`) : {};
   }
 }

@@ -5,8 +5,10 @@ import { bounds, inside, nearest, toPixels, toScale } from "./geometry.js";
 import { download } from "./link.js";
 import { paint, writeNames } from "./paint.js";
 import { react, theme } from "./plot.js";
+import { panelFigure, saveButtons } from "./saving.js";
 
 const NAMED_SELECTION = 25;
+const GLIDE_MS = 900;
 const BLANK = { data: [], layout: { xaxis: { showticklabels: false, zeroline: false }, yaxis: { showticklabels: false, zeroline: false } } };
 
 export class Panel {
@@ -36,7 +38,7 @@ export class Panel {
   }
 
   /** With no `points`, the last picture stays, dimmed, until a frame or a result replaces it. */
-  async update({ figure, points, caption, zoom, subject, title, busy }) {
+  async update({ figure, points, caption, zoom, subject, title, busy, from }) {
     const latest = (this.latest = {});
     const loaded = points && new Float32Array(await download(points));
     if (latest !== this.latest) return;
@@ -45,6 +47,7 @@ export class Panel {
     this.caption.textContent = caption;
     this.progress.hidden = !busy;
     this.canvas.setAttribute("aria-label", `${title}. ${caption}`);
+    this.glide = from && !matchMedia("(prefers-reduced-motion: reduce)").matches ? { from, start: performance.now() } : null;
     await this.redraw();
     if (latest !== this.latest) return;
     const unfinished = this.element.dataset.state === "live" && this.element.dataset.title === title;
@@ -71,7 +74,8 @@ export class Panel {
     const margin = { l: (layout.yaxis.showticklabels ? 4 : 1.9) * em, r: 2, t: 2, b: 3.2 * em };
     const [width, height] = [outerWidth - margin.l - margin.r, outerHeight - margin.t - margin.b];
     this.area = { left: margin.l, top: margin.t, width, height };
-    const box = (this.box = toScale(this.zoom ?? bounds(this.points ?? [], data), width, height));
+    this.extent = this.zoom ?? bounds(this.points ?? [], data);
+    const box = (this.box = toScale(this.extent, width, height));
     const frame = { showgrid: false, automargin: false, showline: true, mirror: true, linecolor: "rgba(139,147,161,0.3)", nticks: 6 };
     // Plotly offers its lasso only to a figure with something to select.
     const anchor = { type: "scatter", mode: "markers", x: [box[0]], y: [box[2]], marker: { opacity: 0 }, opacity: 0 };
@@ -94,7 +98,7 @@ export class Panel {
     );
     this.repaint();
     await drawn;
-    this.listenToPlot();
+    if (!this.listening.signal.aborted) this.listenToPlot();
   }
 
   repaint() {
@@ -106,11 +110,30 @@ export class Panel {
     this.pixels = matching ? toPixels(this.points, this.box, width, height) : null;
     canvas.hidden = !matching;
     if (!matching) return;
+    if (this.glide) this.advanceGlide();
     const look = { width, height, ...theme(this.element) };
     paint(canvas, this.pixels, link, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
     if (link.ids && (link.rows.names || (link.selected && link.selectedCount <= NAMED_SELECTION))) writeNames(canvas, this.pixels, link, look);
     this.element.dataset.selected = link.selectedCount;
     this.markHover();
+  }
+
+  /** Where the points are, as shares of the picture's width and height. */
+  onScreen() {
+    return this.pixels?.map((value, at) => value / (at % 2 ? this.area.height : this.area.width));
+  }
+
+  /** Moves `pixels` part of the way back to where the points came from, and asks for the next frame. */
+  advanceGlide() {
+    const { pixels, area, glide } = this;
+    const time = Math.min((performance.now() - glide.start) / GLIDE_MS, 1);
+    const left = (1 + Math.cos(Math.PI * time)) / 2;
+    for (let at = 0; at < pixels.length; at++) {
+      pixels[at] += left * (glide.from[at] * (at % 2 ? area.height : area.width) - pixels[at]) || 0;
+    }
+    cancelAnimationFrame(this.nextFrame);
+    if (time < 1) this.nextFrame = requestAnimationFrame(() => this.repaint());
+    else this.glide = null;
   }
 
   buttons() {
@@ -119,6 +142,7 @@ export class Panel {
     return [
       [tool("lasso", "Lasso (hold Shift to add)", lasso), tool("zoom", "Zoom", zoombox), tool("pan", "Pan", pan)],
       [{ name: "whole", title: "Show everything", icon: home, click: () => this.zoomTo(null) }],
+      saveButtons(() => panelFigure(this)),
     ];
   }
 
@@ -208,6 +232,7 @@ export class Panel {
   remove() {
     this.latest = null;
     clearTimeout(this.zoomReport);
+    cancelAnimationFrame(this.nextFrame);
     this.listening.abort();
     this.sizes.disconnect();
     Plotly.purge(this.plot);

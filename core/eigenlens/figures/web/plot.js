@@ -1,5 +1,7 @@
 // Plotly figures in the page's theme.
 
+import { saveButtons } from "./saving.js";
+
 const CONFIG = { displaylogo: false, showSendToCloud: false, responsive: true, showTips: false };
 
 export function theme(element) {
@@ -50,6 +52,7 @@ export class Chart {
 
   async update({ figure, revision }) {
     const modeBarButtons = figure.layout.scene ? [["resetCameraDefault3d"]] : [["resetScale2d"]];
+    modeBarButtons.push(saveButtons(() => ({ data: this.element.data, layout: { ...this.element.layout }, name: "chart" })));
     await react(this.element, figure.data, { ...figure.layout, uirevision: revision }, { modeBarButtons });
   }
 

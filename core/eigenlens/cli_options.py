@@ -1,0 +1,81 @@
+"""The options that several commands share. Their names are the keywords of `load` and `fit`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILES = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+
+
+def _shape(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, ...] | None:
+    try:
+        return tuple(map(int, text.lower().split("x"))) if text else None
+    except ValueError:
+        raise click.BadParameter("write height x width, such as 28x28") from None
+
+
+def _pairs(
+    _context: click.Context, _option: click.Parameter, texts: Sequence[str]
+) -> dict[str, list[str]] | None:
+    kept: dict[str, list[str]] = {}
+    for column, _, label in (text.partition("=") for text in texts):
+        kept.setdefault(column, []).append(label)
+    return kept or None
+
+
+READING = [
+    click.option("--transpose", is_flag=True, help="The samples are the file's columns."),
+    click.option("--id-column", help="The column that names the rows."),
+    click.option("--text-column", help="Analyse this column as text."),
+    click.option("--annotations", type=click.Path(path_type=Path), help="A table of labels, joined by id."),
+    click.option("--sheet", help="The sheet of a workbook."),
+    click.option("--encoding", help="Such as cp1251."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option("--header/--no-header", default=None, help="Whether the first row names the columns."),
+    click.option("--image-size", type=int, help="Working size of images: the longer side."),
+    click.option("--colour", is_flag=True, help="Keep images in colour."),
+    click.option("--image-shape", callback=_shape, metavar="HxW", help="Each row is an image of this size."),
+]
+PREPARING = [
+    click.option(
+        "--scale", type=click.Choice(["auto", "standard", "none"]), help="auto standardises tables only."
+    ),
+    click.option(
+        "--missing", type=click.Choice(["model", "median", "drop"]), help="What to do with missing cells."
+    ),
+    click.option(
+        "--missing-code", "missing_codes", type=float, multiple=True, help="A number that means missing."
+    ),
+    click.option("--drop-column", "drop_columns", multiple=True, help="Leave this feature out."),
+    click.option("--add-column", "add_columns", multiple=True, help="Use this label as a feature."),
+    click.option(
+        "--keep",
+        "keep_labels",
+        multiple=True,
+        callback=_pairs,
+        metavar="COLUMN=LABEL",
+        help="Keep such rows.",
+    ),
+    click.option("--exclude-row", "exclude_rows", multiple=True, help="Leave out the row with this id."),
+    click.option("--log", is_flag=True, help="Take log(1 + x)."),
+    click.option(
+        "--normalise", type=click.Choice(["none", "total", "length"]), help="Bring rows to one size."
+    ),
+    click.option("--top-columns", type=int, help="Keep only the most variable columns."),
+    click.option("--weighting", type=click.Choice(["tfidf", "counts"]), help="Term weights for text."),
+    click.option("--stop-word", "stop_words", multiple=True, help="Leave this word out."),
+    click.option("--min-documents", type=int, help="A term must occur in this many documents."),
+    click.option("--max-share", type=float, help="A term may occur in at most this share of them."),
+    click.option("--phrases", is_flag=True, help="Count two-word phrases too."),
+]
+
+
+def with_all(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate

@@ -1,0 +1,79 @@
+"""Learn: short lessons, one screen each, with one thing to drag."""
+
+import json
+
+import streamlit as st
+
+from eigenlens.lessons import LESSONS
+from eigenlens.lessons.lesson import Lesson, Part
+from eigenlens.workspace.studies import Teach
+from pages.parts.bridge import chart
+from pages.parts.loaded import ask
+from pages.parts.session import current
+from pages.parts.text import say
+
+
+def page() -> None:
+    session = current()
+    keys = list(LESSONS)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        key = st.selectbox(
+            "Lesson",
+            keys,
+            format_func=lambda key: f"{keys.index(key) + 1}. {LESSONS[key].title}",
+            label_visibility="collapsed",
+            width=340,
+            key="lesson",
+            persist_state="session",
+        )
+        lesson = LESSONS[key]
+        titles = [part.title for part in lesson.parts]
+        title = (
+            st.segmented_control(
+                "Part",
+                titles,
+                default=titles[0],
+                required=True,
+                label_visibility="collapsed",
+                key=f"part {key}",
+            )
+            if len(titles) > 1
+            else titles[0]
+        )
+        st.space("stretch")
+        if st.button("Try it on your own data"):
+            session.destination = lesson.page if session.current else "data"
+            st.rerun()
+    _part(key, lesson, titles.index(title))
+
+
+def _part(key: str, lesson: Lesson, position: int) -> None:
+    session, part = current(), lesson.parts[position]
+    text, control = st.columns([3, 2], gap="large", vertical_alignment="center")
+    text.markdown(f"##### {part.introduction}")
+    with control:
+        value = _control(part, f"{key} {position}")
+    task = Teach(key, position, value)
+    slot = f"screen {key} {position}"
+    found = session.need(task, 0.4) or st.session_state.get(slot) or ask(task, "Computing", 0)
+    if not found:
+        return
+    st.session_state[slot] = found  # stays up while the next is computed
+    if not part.pick:
+        session.wishes.ahead += [Teach(key, position, stop) for stop in part.stops]
+    screen = json.loads(found["screen"])
+    for number, (column, block) in enumerate(
+        zip(st.columns(len(screen["blocks"]), gap="medium"), screen["blocks"], strict=True)
+    ):
+        with column:
+            if isinstance(block, str):
+                st.html(block)
+            else:
+                chart(f"{slot} {number}", block, "max(300px, 100vh - 300px)", revision=slot)
+    say(screen["reading"], "name")
+
+
+def _control(part: Part, key: str) -> object:
+    if part.pick:
+        return tuple(st.pills(part.control, part.stops, selection_mode="multi", default=part.start, key=key))
+    return st.select_slider(part.control, part.stops, part.start, key=key)
