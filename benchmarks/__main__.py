@@ -2,9 +2,9 @@
 
 import click
 
-from benchmarks import fits, page
+from benchmarks import family, fits, load, page, planted
 
-NAMES = ("tsne", "nmf", "pca", "quality", "reading", "page")
+NAMES = ("tsne", "nmf", "pca", "quality", "reading", "family", "advice", "page", "load", "cluster")
 
 
 @click.command()
@@ -18,7 +18,11 @@ def main(only: tuple[str, ...], vectors: list[str], text: list[str]) -> None:
         "pca": fits.pca,
         "quality": fits.quality_table,
         "reading": fits.reading,
+        "family": family.methods,
+        "advice": planted.report,
         "page": page.pages,
+        "load": load.viewers,
+        "cluster": load.beyond_memory,
     }
     for name in only or NAMES:
         print(f"\n## {name}\n")

@@ -6,7 +6,8 @@ from streamlit.delta_generator import DeltaGenerator
 from eigenlens.figures import markup
 from eigenlens.methods import METHODS
 from eigenlens.quality.scores import query_count
-from eigenlens.quality.table import quality_table
+from eigenlens.quality.table import quality_table, which_method
+from eigenlens.workspace.questions import HeldOut
 from eigenlens.workspace.studies import Assess
 from eigenlens.workspace.tasks import Job
 from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
@@ -14,8 +15,9 @@ from pages.parts import controls
 from pages.parts.decompositions import decompositions
 from pages.parts.loaded import Loaded, loaded
 from pages.parts.panels import Fitted, fit_panels, picture, stop_button
+from pages.parts.questions import questions
 from pages.parts.selection import selection
-from pages.parts.text import notes
+from pages.parts.text import notes, say
 from pages.parts.toolbar import legend, toolbar
 
 ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215px)"
@@ -54,6 +56,7 @@ def _pictures(data: Loaded, strip: DeltaGenerator) -> None:
     with st.container():
         selection(data)
     _quality(data, fitted)
+    questions(data, fitted)
 
 
 def _header(data: Loaded, fitted: Fitted) -> None:
@@ -86,14 +89,18 @@ def _header(data: Loaded, fitted: Fitted) -> None:
 
 def _quality(data: Loaded, fitted: list[Fitted]) -> None:
     st.subheader("How far to trust each picture")
-    scored = []
+    scored, unseen = [], []
     for each in fitted:
         if each.job and each.result and (quality := data.session.need(Assess(each.job, each.panel.axes))):
             scored.append((each.result, quality))
+            held_out = data.session.hope(HeldOut(each.job)) if each.result.method.factorises else None
+            unseen.append(held_out["error"] if held_out else float("nan"))
     ahead = [job for job in data.session.wishes.ahead if isinstance(job, Job)]
     data.session.wishes.ahead += [Assess(job) for job in ahead]
     if scored:
-        st.html(markup.quality(quality_table(scored, data.label)))
+        table = quality_table(scored, data.label, unseen)
+        say(which_method(table) if len(scored) == len(fitted) else "", "answer")
+        st.html(markup.quality(table))
     queries = query_count(data.prepared.values)
     sample = (
         f", on a seeded sample of {queries:,} of {data.shape.rows:,} rows"

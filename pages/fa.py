@@ -6,9 +6,8 @@ from eigenlens.figures import markup
 from eigenlens.methods.fa import SALIENT
 from eigenlens.methods.result import Result
 from pages.parts.components import components, table
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.panels import picture
-from pages.parts.selection import selection
 from pages.parts.text import notes
 
 LISTED_COLUMNS = 300
@@ -29,8 +28,7 @@ def page() -> None:
                 )
             else:
                 components(result)
-    with st.container():
-        selection(data)
+    follow_up(page)
     if result:
         notes(result.own_notes)
         _checks(result)

@@ -12,10 +12,9 @@ from eigenlens.workspace.studies import Signatures
 from eigenlens.workspace.tasks import Job
 from pages.parts import controls
 from pages.parts.components import table
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.loaded import Loaded, ask
 from pages.parts.panels import picture
-from pages.parts.selection import selection
 from pages.parts.server import workspace
 from pages.parts.text import notes
 
@@ -34,8 +33,7 @@ def page() -> None:
         notes(result.own_notes)
         _pictures(data, result)
         table(result.tables["selected"], 230 if result.prepared.image_shape else 400, "%.3g")
-    with st.container():
-        selection(data)
+    follow_up(page)
     _decoder(data, job, result)
     left, right = st.columns(2, gap="medium")
     with left:
@@ -52,7 +50,7 @@ def page() -> None:
             "Each of those answers a good yes-or-no question."
         )
         table(result.tables["splitters"], 300, "%.3g")
-    if data.label and not data.colours.ramp:
+    if data.label and not data.colours.ramp and data.stored.column(data.label) is not None:
         st.subheader("Each group's signature")
         if found := ask(Signatures(job, data.label), "Comparing the groups"):
             table(found["table"], digits="%d")

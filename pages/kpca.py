@@ -5,9 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from pages.parts import controls
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.panels import picture
-from pages.parts.selection import selection, show_rows
+from pages.parts.selection import show_rows
 from pages.parts.verdict import verdict
 
 ENDS = 8
@@ -24,8 +24,7 @@ def page() -> None:
             "Read them by the rows at their ends."
         )
         verdict(page)
-    with st.container():
-        selection(data)
+    follow_up(page)
     if result:
         st.subheader("The ends of each axis")
         name = controls.tabs("kpca axis", result.axis_names)

@@ -9,10 +9,10 @@ from eigenlens.methods.result import Result
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, table
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.loaded import Loaded
 from pages.parts.panels import picture
-from pages.parts.selection import selection, show_rows
+from pages.parts.selection import show_rows
 from pages.parts.text import complain, notes
 
 MATCHES = 20
@@ -40,8 +40,7 @@ def page() -> None:
                 _side(data, latest, shown)
             except InputError as error:
                 complain(str(error))
-    with st.container():
-        selection(data)
+    follow_up(page)
     notes(latest.own_notes if latest else ())
 
 

@@ -7,11 +7,10 @@ from eigenlens.methods.result import Result
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import MethodPage, method_page
+from pages.parts.layout import MethodPage, follow_up, method_page
 from pages.parts.loaded import Loaded
 from pages.parts.maps import solid
 from pages.parts.panels import picture
-from pages.parts.selection import selection
 from pages.parts.text import notes
 
 TABLES = {
@@ -63,8 +62,7 @@ def page() -> None:
                 "Each column's correlation with the two components. "
                 "Only those near the circle are shown well."
             )
-    with st.container():
-        selection(data)
+    follow_up(page)
     if result:
         notes(result.own_notes)
         _details(data, result)

@@ -8,10 +8,10 @@ from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
 from pages.parts import controls
 from pages.parts.bridge import chart
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.loaded import Loaded
 from pages.parts.maps import neighbour_map
-from pages.parts.selection import selection, show_rows
+from pages.parts.selection import show_rows
 from pages.parts.text import notes, say
 
 
@@ -43,7 +43,7 @@ def page() -> None:
             _neighbours(mapped, result, row)
         elif page.fitted.latest:
             _divergence(page.fitted.latest)
-    selection(page.data, neighbours=not focused)
+    follow_up(page, neighbours=not focused)
 
 
 def _divergence(result: Result) -> None:

@@ -9,11 +9,10 @@ from eigenlens.workspace.studies import Fidelity, NumericalRank
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import MethodPage, method_page
+from pages.parts.layout import MethodPage, follow_up, method_page
 from pages.parts.loaded import Loaded, ask, failed, loaded
 from pages.parts.panels import fit_panels, picture
 from pages.parts.reading import reread
-from pages.parts.selection import selection
 from pages.parts.text import notes, say
 
 LONGEST_FULL_SVD = 2500
@@ -56,8 +55,7 @@ def _scores(page: MethodPage) -> Result | None:
         elif result:
             chart("values", charts.singular_values(result), "max(300px, 100vh - 330px)")
             st.caption("Nothing is centred, so the first component mostly describes the average row.")
-    with st.container():
-        selection(page.data)
+    follow_up(page)
     return result
 
 

@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.maps import neighbour_map
-from pages.parts.selection import selection
 from pages.parts.verdict import verdict
 
 
@@ -17,4 +16,4 @@ def page() -> None:
             "That is its style, not evidence that the groups are further apart."
         )
         verdict(page)
-    selection(page.data)
+    follow_up(page)

@@ -6,14 +6,21 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.api import compare, fit
+    from eigenlens.api import compare, fit, suggest_rank
     from eigenlens.data.dataset import Dataset
     from eigenlens.data.load import load
     from eigenlens.methods.result import Result
+    from eigenlens.quality.strangeness import odd_rows, place
 
-__all__ = ["Dataset", "InputError", "Result", "compare", "fit", "load"]
+__all__ = ["Dataset", "InputError", "Result", "compare", "fit", "load", "odd_rows", "place", "suggest_rank"]
 
-_HOMES = {"Dataset": "data.dataset", "load": "data.load", "Result": "methods.result"}
+_HOMES = {
+    "Dataset": "data.dataset",
+    "load": "data.load",
+    "Result": "methods.result",
+    "odd_rows": "quality.strangeness",
+    "place": "quality.strangeness",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from eigenlens.data.dataset import Dataset
 from eigenlens.data.labels import default_label
 from eigenlens.data.load import load
 from eigenlens.data.preparation import Preparation, prepare
@@ -19,6 +20,8 @@ from eigenlens.methods.method import OnStep, Step, no_stage
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import SEED, Shape
 from eigenlens.numerics.parallel import serial_blas
+from eigenlens.quality.held_out import held_out_error
+from eigenlens.quality.rank import Advice, advise
 from eigenlens.quality.scores import assess
 from eigenlens.quality.table import quality_table
 
@@ -34,9 +37,7 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
     error is a terminal; `progress` forces that on or off.
     """
     chosen = method_named(method)
-    dataset = load(data, **{name: value for name, value in keywords.items() if name in READING_KEYWORDS})
-    preparation = Preparation(**{name: value for name, value in keywords.items() if name in _PREPARING})
-    given = {name: value for name, value in keywords.items() if name not in READING_KEYWORDS | _PREPARING}
+    dataset, preparation, given = _sorted_out(data, keywords)
     with serial_blas(), progress_bar(chosen.title, progress) as on_step:
         prepared = prepare(dataset, preparation)
         shape = Shape.of(dataset, prepared)
@@ -45,10 +46,11 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
     return Result.of(found, chosen, params, seed, dataset, prepared)
 
 
-def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFrame:
+def compare(results: Iterable[Result], *, label: str | None = None, held_out: bool = False) -> pd.DataFrame:
     """A row of quality measures for each result, taken on all its scores.
 
     `label` is the annotation to measure agreement with; by default, the one the dashboard would colour by.
+    `held_out` adds the error on unseen cells, which fits each factorisation once more.
     """
     results = [results] if isinstance(results, Result) else list(results)
     if not results or not all(isinstance(result, Result) for result in results):
@@ -60,7 +62,30 @@ def compare(results: Iterable[Result], *, label: str | None = None) -> pd.DataFr
         )
     with serial_blas():
         scored = list(zip(results, assess([(result, result.scores) for result in results]), strict=True))
-    return quality_table(scored, label or default_label(dataset.annotations, dataset.ignored))
+        unseen = [held_out_error(result) for result in results] if held_out else None
+    return quality_table(scored, label or default_label(dataset.annotations, dataset.ignored), unseen)
+
+
+def suggest_rank(data: Any, method: str = "pca", *, seed: int = 0, **keywords: Any) -> Advice:
+    """How many components the data support. Takes the data and keywords that `fit` takes, but no settings."""
+    chosen = method_named(method)
+    dataset, preparation, given = _sorted_out(data, keywords)
+    if not chosen.advice or given:
+        cause = f"has no keyword {next(iter(given))!r}" if given else f"cannot advise on {chosen.title}"
+        raise InputError(f"suggest_rank {cause}. Give it data, a method with a rank, and any preparation.")
+    with serial_blas(), progress_bar("Rank") as on_step:
+        return advise(prepare(dataset, preparation).values, chosen.advice, seed=seed, on_step=on_step)
+
+
+def _sorted_out(data: Any, keywords: dict[str, Any]) -> tuple[Dataset, Preparation, dict[str, Any]]:
+    """The data set, its preparation, and the keywords that belong to neither."""
+    dataset = load(data, **{name: value for name, value in keywords.items() if name in READING_KEYWORDS})
+    preparation = Preparation(**{name: value for name, value in keywords.items() if name in _PREPARING})
+    return (
+        dataset,
+        preparation,
+        {name: value for name, value in keywords.items() if name not in READING_KEYWORDS | _PREPARING},
+    )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from eigenlens.errors import InputError
 from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import SEED, Setting, Shape
+from eigenlens.workspace.questions import Advise
 from pages.parts.loaded import Loaded
 from pages.parts.session import Slot, current
 
@@ -76,7 +77,25 @@ def tabs(name: str, titles: list[str]) -> str:
 
 
 def main_setting(data: Loaded, slot: Slot, **options: Any) -> None:
-    _setting(data, slot, next(iter(METHODS[data.session.panel(slot).method].settings)), **options)
+    """The method's main control. A rank's slider gets a mark at the advised value, once that is known."""
+    method = METHODS[data.session.panel(slot).method]
+    name, described = next(iter(method.settings.items()))
+    advice = data.session.hope(Advise(data.session.view.data, method.advice)) if method.advice else None
+    note = ""
+    if advice:
+        note = f" :gray[· {advice.rank} advised]" if advice.rank else " :gray[· no structure found]"
+    with st.container(gap=None):
+        _setting(data, slot, name, note=note, **options)
+        if (
+            advice
+            and described.stops
+            and len(stops := described.stops(data.shape)) > 1
+            and advice.rank in stops
+        ):
+            st.html(
+                f'<div class="el-mark"><i style=("left: "
+                "{stops.index(advice.rank) / (len(stops) - 1):.1%}")></i></div>'
+            )
 
 
 def other_settings(data: Loaded, slot: Slot) -> None:
@@ -118,7 +137,7 @@ def _setting(data: Loaded, slot: Slot, name: str, **options: Any) -> None:
     )
 
 
-def _widget(described: Setting, shape: Shape, *, value: Any, **options: Any) -> None:
+def _widget(described: Setting, shape: Shape, *, value: Any, note: str = "", **options: Any) -> None:
     if choices := described.choices_for(shape):
         if callable(described.choices):  # these may be users' words, which only a select box leaves alone
             choice(described.title, choices, value=value, **options)
@@ -136,7 +155,7 @@ def _widget(described: Setting, shape: Shape, *, value: Any, **options: Any) -> 
     last = max(stops[-1], stops[0] + stops.step)
     bound(
         st.slider,
-        described.title,
+        described.title + note,
         stops[0],
         last,
         step=stops.step,

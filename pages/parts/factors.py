@@ -8,9 +8,8 @@ from eigenlens.figures import charts
 from eigenlens.methods.result import Result
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model
-from pages.parts.layout import method_page
+from pages.parts.layout import follow_up, method_page
 from pages.parts.panels import picture
-from pages.parts.selection import selection
 from pages.parts.text import notes
 
 
@@ -25,8 +24,7 @@ def factor_page(key: str, introduce: Callable[[Result], None], beside_row: Calla
             introduce(result)
             with st.container(height=470, border=False):
                 components(result)
-    with st.container():
-        selection(data)
+    follow_up(page)
     if not result:
         return
     notes(result.own_notes)

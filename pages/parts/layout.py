@@ -9,6 +9,8 @@ from eigenlens.methods import METHODS
 from pages.parts import controls
 from pages.parts.loaded import Loaded, loaded
 from pages.parts.panels import Fitted, fit_panels, stop_button
+from pages.parts.questions import questions
+from pages.parts.selection import selection
 from pages.parts.toolbar import legend, toolbar
 
 
@@ -41,3 +43,11 @@ def method_page(key: str) -> MethodPage:
                 controls.other_settings(data, key)
                 controls.shown_components(data, key, fitted.latest)
     return MethodPage(data, fitted, strip, left, right)
+
+
+def follow_up(page: MethodPage, *, neighbours: bool = True) -> None:
+    """Below the picture: the selected rows, and the questions that come next."""
+    with st.container():
+        selection(page.data, neighbours=neighbours)
+    with st.container():
+        questions(page.data, [page.fitted])

@@ -21,12 +21,15 @@ from pages.parts.session import Halt, Session, current
 from pages.parts.text import complain
 
 T = TypeVar("T")
+RELIABILITY = "(reliability)"
+"""Stands in for a column in a view's colour."""
 
 
 @dataclass
 class Loaded:
     session: Session
-    dataset: Dataset
+    stored: Dataset
+    """As it was read. `dataset` adds the labels that were made in this view."""
     prepared: Prepared
     sample: str = ""
     """Names the sample, if `prepared` holds only some of the view's rows."""
@@ -34,27 +37,43 @@ class Loaded:
     def result(self, job: Job) -> Result | None:
         """A finished job's result, with its components as this view names them."""
         view, result = self.session.view, workspace().result(job)
-        return result and workspace().remember(f"{job.key} named {view.names}", lambda: view.named(result))
+        return result and workspace().remember(f"{job.key} named {self._own}", lambda: view.named(result))
 
     def of(self, result: Result) -> "Loaded":
         """The rows that a result has scores for."""
         if result.sample is None:
             return self
-        return Loaded(self.session, self.dataset, result.prepared, f"{result.method.key} {result.seed}")
+        return Loaded(self.session, self.stored, result.prepared, f"{result.method.key} {result.seed}")
+
+    @cached_property
+    def _own(self) -> str:
+        view = self.session.view
+        return str(hash(repr((view.labels, view.names)))) if view.labels or view.names else ""
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        view = self.session.view
+        return workspace().remember(
+            f"{view.source.key} labelled {self._own}", lambda: view.labelled(self.stored)
+        )
+
+    @property
+    def by_reliability(self) -> bool:
+        return self.session.view.colour == RELIABILITY
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape.of(self.dataset, self.prepared)
+        return Shape.of(self.stored, self.prepared)
 
     @cached_property
     def label(self) -> str | None:
         view = self.session.view
-        name = json.dumps(["label", view.colour, view.roles])
+        name = json.dumps(["label", view.colour, view.roles, self._own])
         return workspace().remember(view.source.key + name, lambda: [view.label(self.dataset)])[0]
 
     @property
     def colours_key(self) -> str:
-        return f"{self.session.view.data.key} colours {self.label!r} {self.sample}"
+        return f"{self.session.view.data.key} colours {self.label!r} {self.sample} {self._own}"
 
     @cached_property
     def colours(self) -> Colouring:

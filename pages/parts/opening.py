@@ -113,7 +113,7 @@ def try_candidate() -> None:
         same = session.current is not None and session.view.source.upload == candidate.source.upload
         reread = same and candidate.source != session.view.source and not candidate.source.link
         session.earlier = [*session.earlier, session.view] if same else []
-        session.current, session.candidate = candidate, None
+        session.current, session.candidate, session.new_rows = candidate, None, None
         if not reread:
             dataset = workspace().get(candidate.source)
             session.destination = "svd" if dataset and dataset.photo_shape else candidate.page

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from eigenlens.errors import InputError
-from eigenlens.figures import scene
+from eigenlens.figures import answers, scene
+from eigenlens.figures.colours import share_codes
 from eigenlens.figures.style import Figure
 from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result, describe
 from eigenlens.workspace.channel import header_of
+from eigenlens.workspace.questions import Place, Reliability
 from eigenlens.workspace.tasks import Job
 from eigenlens.workspace.view import Panel
 from pages.parts.bridge import mount
@@ -117,7 +119,14 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
             found = workspace().result(job)
             return scene.points(found, axes, count).tobytes() if found else None
 
+        if (
+            (task := placing(data, fitted))
+            and (new := data.session.need(task))
+            and new["picture"].shape[1] == 2
+        ):
+            overlays = [*overlays, answers.newcomers(new["picture"], new["table"]["fits badly"].to_numpy())]
         content = {
+            "codes": _reliability(data, fitted.panel, job),
             "caption": scene.caption(result, axes),
             "figure": scene.frame(result, axes, overlays),
             "points": publish(points, job.key, axes),
@@ -137,6 +146,19 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
         height=height,
         **content,
     )
+
+
+def placing(data: Loaded, fitted: Fitted) -> Place | None:
+    """The task that puts uploaded new rows on this panel's model."""
+    new, axes = data.session.new_rows, fitted.panel.axes
+    return Place(fitted.job, new, axes and axes[:2]) if new and fitted.job else None
+
+
+def _reliability(data: Loaded, panel: Panel, job: Job) -> str | None:
+    """The address of this panel's own colours, when the points are coloured by their reliability."""
+    task = Reliability(job, panel.axes and panel.axes[:2])
+    found = data.session.need(task, 0.1) if data.by_reliability else None
+    return None if found is None else publish(lambda _: share_codes(found["share"]).tobytes(), task.key)
 
 
 def _frames(job: Job) -> str:

@@ -8,6 +8,7 @@ from eigenlens.data.tables.table import counted
 from eigenlens.figures import markup
 from eigenlens.figures.rows import rows_table, thumbnail
 from eigenlens.workspace.studies import Nearest
+from pages.parts.groups import group_actions, what_is_it
 from pages.parts.loaded import Loaded, ask
 from pages.parts.text import say
 
@@ -22,6 +23,7 @@ def selection(data: Loaded, *, neighbours: bool = True) -> None:
             st.subheader(f"{counted(len(rows), 'row')} selected", width="content")
             st.button("Clear", on_click=lambda: session.update(selection=""), size="small")
             st.button("Exclude and refit", on_click=lambda: _exclude(data), size="small")
+            group_actions(data)
         else:
             st.caption(
                 "Draw around points to select them in every panel. Click a point, or a label in the legend.",
@@ -35,6 +37,8 @@ def selection(data: Loaded, *, neighbours: bool = True) -> None:
             st.button("Bring all back", on_click=lambda: session.prepare(exclude_rows=()), size="small")
     if len(rows):
         show_rows(data, rows)
+    if len(rows) > 1:
+        what_is_it(data)
     if neighbours and data.focus is not None:
         st.markdown("**Its nearest rows in the data**")
         if found := ask(Nearest(session.view.data, data.focus), "Searching"):

@@ -39,6 +39,7 @@ class Wishes:
     needed: list[Task[Any]] = field(default_factory=list)
     awaited: list[Task[Any]] = field(default_factory=list)
     ahead: list[Task[Any]] = field(default_factory=list)
+    hoped: list[Task[Any]] = field(default_factory=list)
     kept: list[Task[Any]] = field(default_factory=list)
 
 
@@ -52,6 +53,7 @@ class Session:
         self.destination: str | None = None
         """A page to go to."""
         self.sharing = False
+        self.new_rows: Source | None = None
         self.current: View | None = None
         self.address: dict[str, str] = {}
         self.candidate: View | None = None
@@ -119,6 +121,15 @@ class Session:
                 self.wishes.awaited.append(task)
         return value
 
+    def hope(self, task: Task[T]) -> T | None:
+        """Like `need`, but only for idle time, so that it is never in the way of a picture."""
+        value = workspace().get(task)
+        if value is None:
+            self.wishes.ahead.append(task)
+            if workspace().runner.failure(task) is None:
+                self.wishes.hoped.append(task)
+        return value
+
     def open_address(self) -> None:
         """Only a new session reads the address. Later it may lag behind the view, which is what counts."""
         link, token = st.query_params.get("s"), st.query_params.get("v")
@@ -159,13 +170,15 @@ class Session:
         runner, wishes, viewer = workspace().runner, self.wishes, self.id
         runner.want(viewer, wishes.needed, kept=wishes.kept, ahead=wishes.ahead)
 
+        watched = wishes.awaited + wishes.hoped
+
         def any_ready(_: object) -> bytes | None:
             if not runner.knows(viewer):  # the tab slept and its wishes lapsed: a rerun renews them
                 return b"1"
             runner.hear(viewer)
-            return b"1" if any(map(runner.settled, wishes.awaited)) else None
+            return b"1" if any(map(runner.settled, watched)) else None
 
-        mount("watcher", "watcher", url=publish(any_ready, secrets.token_hex()) if wishes.awaited else None)
+        mount("watcher", "watcher", url=publish(any_ready, secrets.token_hex()) if watched else None)
 
 
 def current() -> Session:

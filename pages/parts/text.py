@@ -10,7 +10,7 @@ import streamlit as st
 from eigenlens.figures import markup
 
 
-def say(text: str, style: Literal["", "quiet", "name"] = "", *, fit: bool = False) -> None:
+def say(text: str, style: Literal["", "quiet", "name", "answer"] = "", *, fit: bool = False) -> None:
     st.html(f'<p class="el-text {style}">{escape(text)}</p>', width="content" if fit else "stretch")
 
 

@@ -6,16 +6,18 @@ from collections.abc import Mapping
 import numpy as np
 import streamlit as st
 
+from eigenlens.figures.colours import share_scale
 from eigenlens.figures.rows import card
+from eigenlens.workspace.questions import AllNeighbours
 from eigenlens.workspace.view import pack, unpack
 from pages.parts.bridge import mount
 from pages.parts.controls import choice, switch
-from pages.parts.loaded import Loaded
+from pages.parts.loaded import RELIABILITY, Loaded
 from pages.parts.server import publish, workspace
 from pages.parts.share import share_button
 from pages.parts.text import notes, say
 
-LISTED_FEATURES = 300
+LISTED_FEATURES, MOST_HOVERED_ROWS = 300, 250_000
 NOUNS = {"images": ("images", "pixels"), "text": ("documents", "terms")}
 
 
@@ -33,9 +35,9 @@ def toolbar(data: Loaded, title: str = "") -> st.delta_generator.DeltaGenerator:
         options = {name: f"Colour: {name}" for name in [*labels, *features, data.label] if name}
         choice(
             "Colour by",
-            {"": "No colour"} | options,
+            {"": "No colour"} | options | {RELIABILITY: "Colour: reliability"},
             key="colour",
-            value=data.label or "",
+            value=RELIABILITY if data.by_reliability else data.label or "",
             apply=lambda name: session.update(colour=name),
             label_visibility="collapsed",
             width=185,
@@ -72,6 +74,11 @@ def _search(data: Loaded, query: str) -> None:
 
 def legend(data: Loaded) -> None:
     view, colours, count = data.session.view, data.colours, data.shape.rows
+    colours = (
+        share_scale("Share of its true neighbours drawn near", count) if data.by_reliability else colours
+    )
+    neighbours = AllNeighbours(view.data)
+    data.session.wishes.ahead += [neighbours] * (count <= MOST_HOVERED_ROWS)
     source, preparing, codes = view.source, view.data, colours.codes.tobytes()
 
     def ids(_: object) -> bytes | None:
@@ -84,6 +91,12 @@ def legend(data: Loaded) -> None:
             return b"{}"
         return json.dumps(card(dataset, prepared.rows[int(row)])).encode()
 
+    def near(query: Mapping[str, str]) -> bytes:
+        found, row = workspace().get(neighbours), query.get("row", "")
+        return json.dumps(
+            found["rows"][int(row)].tolist() if found and row.isdecimal() and int(row) < count else []
+        ).encode()
+
     mount(
         "legend",
         "legend",
@@ -92,8 +105,9 @@ def legend(data: Loaded) -> None:
             "count": count,
             "ids": publish(ids, preparing.key, "ids"),
             "cards": publish(cards, preparing.key, "cards") if data.dataset.kind in NOUNS else None,
+            "near": publish(near, neighbours.key),
             "names": view.shows_names(data.dataset),
         },
-        colours=colours.to_plain(publish(lambda _: codes, data.colours_key)),
+        colours=colours.to_plain(publish(lambda _: codes, data.colours_key, data.by_reliability)),
         selection=pack(data.selected),
     )

@@ -153,7 +153,8 @@ def test_a_server_killed_mid_upload_keeps_what_it_acknowledged(visit, server, ta
     page.goto(link)
     finished(page, *THREE)
     page.goto(server.url)
-    expect(page.get_by_text("Your uploads (1) and links (1)")).to_be_visible()
+    page.get_by_text("Your uploads").click()
+    expect(page.get_by_text(link)).to_be_visible()
     upload(page, table(60))
     finished(page, *THREE)
 

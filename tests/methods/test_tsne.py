@@ -70,6 +70,7 @@ def test_wide_data_is_reduced_first_and_says_so():
 def test_crowds_of_equal_rows_stay_finite_and_apart():
     Y = el.fit(np.repeat(np.eye(3), 1000, axis=0), "tsne").scores
     assert np.isfinite(Y).all()
+    assert len(np.unique(Y, axis=0)) == 3
     assert (cdist(Y[::50], Y).argsort(axis=1)[:, 1] // 1000 == np.arange(60) // 20).all()
 
 

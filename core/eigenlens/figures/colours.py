@@ -1,7 +1,7 @@
 """One colour for each label, the same in every figure and whatever rows are filtered out."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -95,3 +95,13 @@ def _levels(column: pd.Series) -> tuple[Array, list[Group]]:
         for value, colour in zip(np.linspace(low, high, LEVELS), mixed, strict=True)
     ]
     return np.where(known, np.rint(shares * (LEVELS - 1)), -1), groups
+
+
+def share_scale(title: str, count: int) -> Colouring:
+    """A scale from 0 to 1, for colours that each panel brings itself. Until it does, its rows are grey."""
+    scale = colouring(pd.Series([0.0, 0.0, 0.5, 1.0, 1.0], name=title), np.arange(0))
+    return replace(scale, codes=np.full(count, LEVELS, np.uint8))
+
+
+def share_codes(shares: Array) -> Array:
+    return np.where(np.isnan(shares), LEVELS, np.rint(shares * (LEVELS - 1))).astype(np.uint8)

@@ -72,7 +72,7 @@ def components(result: Result, *, documents: bool = True) -> str:
         return gallery(
             ((signed_png(pixels, shape), f"{name} {share}") for pixels, name, share in tiles), width
         )
-    cards, contrast = [], result.basis if result.baseline is None else result.basis - result.baseline
+    cards, contrast = [], result.contrast
     for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True)):
         title = f"{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small>"
         examples = _top_documents(result, index) if documents else ""

@@ -25,6 +25,7 @@ from eigenlens.numerics.common_factors import LEAST_UNIQUENESS, checks, degrees_
 from eigenlens.numerics.polychoric import MOST_LEVELS, ordinal_codes, polychoric
 from eigenlens.numerics.rows import column_means, project
 from eigenlens.numerics.svd import column_squares, scatter
+from eigenlens.numerics.weights import free_weights
 
 WIDEST_MATRIX, WIDEST_POLYCHORIC = 1500, 200
 FULLEST = 500
@@ -246,7 +247,8 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    factorises=True,
+    coder=free_weights,
+    advice="factors",
     cost=lambda shape, params: 0.05 + decomposition_cost(shape, params) + 5e-4 * shape.columns,
     memory=lambda shape, params: (
         16 * shape.rows * shape.columns * (shape.columns > WIDEST_MATRIX and not shape.sparse)

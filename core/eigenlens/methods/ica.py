@@ -18,6 +18,7 @@ from eigenlens.methods.settings import rank_setting
 from eigenlens.methods.stages import decomposition_cost, decomposition_memory
 from eigenlens.numerics.rows import project
 from eigenlens.numerics.svd import signs
+from eigenlens.numerics.weights import free_weights
 
 MOST_STEPS = 200
 
@@ -85,7 +86,8 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    factorises=True,
+    coder=free_weights,
+    advice="centred",
     cost=lambda shape, params: 0.2 + decomposition_cost(shape, params) + 1e-6 * shape.rows * params.rank,
     memory=decomposition_memory,
     tables={

@@ -106,13 +106,19 @@ class Method:
     memory: Callable[[Shape, Any], float] = lambda shape, params: 0
     """Rough bytes at the peak, beyond the data and the result. Too many are refused beforehand."""
     memory_remedy: str = "Lower the rank, or keep only the most variable columns."
-    factorises: bool = False
-    """It has a rank, and its components rebuild the rows."""
+    coder: Callable[[Array, Array], Array] | None = None
+    """For a factorisation: from rows and any basis, the codes that its own constraint allows."""
+    advice: str = ""
+    """Which family of criteria advises on its rank; see quality/rank.py."""
     seeded: bool = True
     fewest_rows: int = 2
 
     def __repr__(self) -> str:
         return f"Method({self.key!r})"
+
+    @property
+    def factorises(self) -> bool:
+        return self.coder is not None
 
     @property
     def settings(self) -> dict[str, Setting]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.errors import InputError
@@ -12,6 +13,10 @@ from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, Shape
 from eigenlens.methods.stages import neighbourhood
 from eigenlens.numerics.affinities import gaussian_affinities
+from eigenlens.numerics.alignment import aligned
+from eigenlens.numerics.neighbours import smallest
+from eigenlens.numerics.parallel import blocks, map_blocks
+from eigenlens.numerics.rows import centred, column_means, dense, squared_lengths, unit_rows
 
 LISTED_NEIGHBOURS = 15
 MOST_ROWS_IN_3D = 20_000
@@ -66,6 +71,7 @@ class Attention:
     probabilities: Array
     start: Array
     original: Array
+    twins: Array
     notes: tuple[str, ...]
     details: dict[str, Array]
 
@@ -85,7 +91,67 @@ def attention(X: Matrix, metric: str, perplexity: float, stage: Stage, on_step: 
     }
     high = f"Perplexity {perplexity:g} is high for {n} rows: nearly every row is a neighbour."
     notes = near.notes + (high,) * (3 * perplexity > n - 1)
-    return Attention(graph.indices[:, :k], found.probabilities, near.start, original, notes, details)
+    return Attention(
+        graph.indices[:, :k], found.probabilities, near.start, original, near.twins, notes, details
+    )
+
+
+def finished(Y: Array, start: Array, original: Array, twins: Array) -> Array:
+    """A map in the original numbering, turned to face like PCA's so that maps compare, with equal rows
+    together.
+    """
+    return aligned(Y.astype(np.float64), start[:, : Y.shape[1]])[original][twins]
+
+
+def nearest_fitted(result: Result, X: Matrix, k: int, own: Array | None = None) -> tuple[Array, Array]:
+    """Each row's k nearest fitted rows, and their squared distances.
+
+    `own` names a fitted row to skip for each.
+    """
+    fitted = result.prepared.values
+    if getattr(result.params, "metric", result.dataset.metric) == "cosine":
+        fitted, X = unit_rows(fitted), unit_rows(X)
+    mean = column_means(fitted)
+
+    def moved(rows: Matrix) -> Matrix:
+        return rows.astype(np.float64) if issparse(rows) else centred(rows, mean, np.float64)
+
+    pool = moved(fitted)
+    lengths = squared_lengths(pool)
+
+    def search(part: slice) -> tuple[Array, Array]:
+        rows = moved(X[part])
+        sizes = lengths + squared_lengths(rows)[:, None]
+        squares = sizes - 2 * dense(rows @ pool.T)
+        squares[squares < 1e-11 * sizes] = 0
+        if own is not None:
+            squares[np.arange(len(squares)), own[part]] = np.inf
+        nearest = smallest(squares.astype(np.float32), np.full(len(squares), -1), k)
+        return nearest, np.take_along_axis(squares, nearest, axis=1)
+
+    indices, squares = zip(*map_blocks(search, X.shape[0], max(8, 2_000_000 // len(lengths))), strict=True)
+    return np.vstack(indices), np.vstack(squares)
+
+
+def transform(result: Result, X: Matrix) -> Array:
+    """Each new row settles among its nearest fitted rows, on its own; a fitted row gets its own place.
+
+    It starts at the neighbour that has most of the others around it, so it never lands between two groups.
+    """
+    neighbours, squares = nearest_fitted(result, X, min(LISTED_NEIGHBOURS, len(result.scores) - 1))
+    chances = gaussian_affinities(squares.astype(np.float32), min(5, squares.shape[1] / 2)).probabilities
+    spots, places = result.scores[neighbours], np.empty((len(neighbours), result.rank))
+    for part in blocks(len(spots), 2000):
+        near, weights = spots[part], chances[part]
+        support = np.einsum(
+            "nab,nb->na", 1 / (1 + np.sum((near[:, :, None] - near[:, None]) ** 2, axis=3)), weights
+        )
+        place = near[np.arange(len(near)), support.argmax(axis=1)]
+        for _ in range(10):
+            pulls = weights / (1 + np.sum((near - place[:, None]) ** 2, axis=2))
+            place = np.einsum("nk,nkd->nd", pulls, near) / pulls.sum(axis=1, keepdims=True)
+        places[part] = place
+    return np.where(squares[:, :1] == 0, spots[:, 0], places)
 
 
 def graph_memory(shape: Shape, neighbours: float) -> float:

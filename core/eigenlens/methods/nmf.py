@@ -126,7 +126,8 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    factorises=True,
+    coder=least_squares_weights,
+    advice="parts",
     cost=lambda shape, params: (
         0.05
         + 3e-9 * shape.rows * min(shape.columns, 2000 if shape.sparse else shape.columns) * (params.rank + 10)

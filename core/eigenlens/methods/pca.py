@@ -15,6 +15,7 @@ from eigenlens.methods.result import Result
 from eigenlens.methods.settings import rank_setting
 from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, lowered
 from eigenlens.numerics.rows import project
+from eigenlens.numerics.weights import free_weights
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    factorises=True,
+    coder=free_weights,
+    advice="centred",
     cost=decomposition_cost,
     memory=decomposition_memory,
     seeded=False,

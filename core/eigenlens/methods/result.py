@@ -16,8 +16,9 @@ from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method
 from eigenlens.methods.settings import Shape
+from eigenlens.numerics.alignment import aligned
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.numerics.svd import principal_scores
+from eigenlens.numerics.svd import decompose, principal_scores
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -71,6 +72,11 @@ class Result(Fit):
         if self.components is None:
             raise InputError(f"{self.method.title} has no components to rebuild rows from. Use PCA or NMF.")
         return self.components
+
+    @property
+    def contrast(self) -> Array:
+        """The components as they are best read: against the baseline, if there is one."""
+        return self.basis if self.baseline is None else self.basis - self.baseline
 
     @property
     def model_basis(self) -> Array:
@@ -136,8 +142,20 @@ class Result(Fit):
 
     def picture(self, axes: Sequence[int] | None = None) -> Array:
         """The coordinates that a plot shows: these axes, or by default the best flat view."""
-        axes = self.shown_axes(axes)
-        return self._flat_view if axes is None else self.scores[:, list(axes)]
+        shown = self.shown_axes(axes)
+        return self._flat_view if shown is None else self.scores[:, list(shown)]
+
+    def picture_of(self, scores: Array, axes: Sequence[int] | None = None) -> Array:
+        """Where other scores fall in `picture`.
+
+        In a method's own view, that is among the rows that score alike.
+        """
+        if shown := self.shown_axes(axes):
+            return scores[:, list(shown)]
+        mean = self.scores.mean(axis=0)
+        return (scores - mean) @ np.linalg.lstsq(self.scores - mean, self._flat_view)[
+            0
+        ] + self._flat_view.mean(axis=0)
 
     def shown_axes(self, axes: Sequence[int] | None = None) -> tuple[int, ...] | None:
         """The axes that `picture` shows, or None for a flat view of all of them."""
@@ -152,7 +170,13 @@ class Result(Fit):
         if self.view is not None:
             return self.view
         with serial_blas():
-            return principal_scores(np.array(self.scores, order="C"), 2)
+            flat = principal_scores(np.array(self.scores, order="C"), 2)
+            if self.components is None:
+                return flat
+            # Turn it to face like PCA: toward the principal axes of the rows as this model gives them back.
+            centred = self.scores - self.scores.mean(axis=0)
+            axes = decompose(np.linalg.qr(centred).R @ self.model_basis, 2, centre=False).axes
+            return aligned(flat, centred @ (self.model_basis @ axes.T)) if len(axes) == 2 else flat
 
 
 def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) -> str:

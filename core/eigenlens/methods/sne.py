@@ -51,7 +51,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         P, start, symmetric=symmetric, steps=params.steps, seed=seed, on_step=report
     )
     return Fit(
-        scores=Y[near.original],
+        scores=maps.finished(Y, start, near.original, near.twins),
         sample=sample,
         axis_name="SNE ",
         history=history,
@@ -69,6 +69,7 @@ METHOD = Method(
     version=1,
     parameters=Parameters,
     fit=fit,
+    transform=maps.transform,
     cost=lambda shape, params: 0.2 + 1e-6 * min(shape.rows, MOST_ROWS) ** 2,
     tables={"widths": maps.widths},
     fewest_rows=4,

@@ -1,5 +1,6 @@
 """Intermediate results that several methods, or several settings of one, have in common."""
 
+import hashlib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, Stage, Step
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.neighbours import Graph, nearest_neighbours
+from eigenlens.numerics.parallel import blocks
 from eigenlens.numerics.rows import centred, column_means, dense, project, unit_rows
 from eigenlens.numerics.svd import LONGEST_GRAM, Decomposition, decompose, principal_scores, terms_to_keep
 
@@ -51,6 +53,8 @@ class Neighbourhood:
     """The graph's distances times this are the prepared data's."""
     start: Array
     """The first three principal scores, in the graph's numbering."""
+    twins: Array
+    """For each row in the original numbering, the first row that is identical to it."""
     notes: tuple[str, ...]
 
 
@@ -71,9 +75,21 @@ def neighbourhood(X: Matrix, metric: str, k: int, stage: Stage, on_step: OnStep)
             notes += (
                 f"Neighbours were searched approximately: a check found {graph.recall:.0%} of the true ones.",
             )
-        return Neighbourhood(graph, unit, principal_scores(space, 3)[graph.order], notes)
+        twins = _twins(X, np.sort(graph.order[graph.squared_distances[:, 0] < 1e-10]))
+        if repeats := np.count_nonzero(twins != np.arange(len(twins))):
+            notes += (f"{repeats:,} of the rows repeat an earlier row exactly, and are drawn on top of it.",)
+        return Neighbourhood(graph, unit, principal_scores(space, 3)[graph.order], twins, notes)
 
     return stage(f"neighbours {metric}", search, lambda found: found.graph.indices.shape[1] >= k)
+
+
+def _twins(X: Matrix, suspects: Array) -> Array:
+    twins = np.arange(X.shape[0])
+    firsts: dict[bytes, int] = {}
+    for part in blocks(len(suspects), max(1, 1_000_000 // X.shape[1])):
+        for row, values in zip(suspects[part], dense(X[suspects[part]]), strict=True):
+            twins[row] = firsts.setdefault(hashlib.sha1(values + 0.0).digest(), row)
+    return twins
 
 
 def search_space(X: Matrix, metric: str, stage: Stage) -> tuple[Array, float, tuple[str, ...]]:

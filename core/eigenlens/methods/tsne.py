@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from eigenlens.arrays import Array, Matrix
 from eigenlens.methods import neighbour_maps as maps
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
@@ -39,6 +37,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         near.notes,
         near.details,
     )
+    twins = near.twins
     del near  # about as large as P
 
     def report(step: int, Y: Array) -> None:
@@ -53,7 +52,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     converged = bool(earlier - last < 0.03 * max(last, 0.1))
     unsettled = "The map was still settling at the last step. More steps would change it."
     return Fit(
-        scores=Y[original].astype(np.float64),
+        scores=maps.finished(Y, start, original, twins),
         axis_name="t-SNE ",
         history=history,
         objective_name="KL divergence",
@@ -75,6 +74,7 @@ METHOD = Method(
     version=1,
     parameters=Parameters,
     fit=fit,
+    transform=maps.transform,
     cost=_cost,
     check=lambda shape, params: maps.refuse_large_3d(shape, params.dimensions),
     memory=lambda shape, params: maps.graph_memory(shape, 3 * params.perplexity),

@@ -71,8 +71,11 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
             compatibility_layout=True,
         )
         Y = model.fit_transform(start)  # given the graph, it only counts these rows
-    scores = Y[np.argsort(graph.order)].astype(np.float64)
-    return Fit(scores=scores - scores.mean(axis=0), axis_name="UMAP ", notes=near.notes)
+    return Fit(
+        scores=maps.finished(Y, start, np.argsort(graph.order), near.twins),
+        axis_name="UMAP ",
+        notes=near.notes,
+    )
 
 
 METHOD = Method(
@@ -82,6 +85,7 @@ METHOD = Method(
     version=1,
     parameters=Parameters,
     fit=fit,
+    transform=maps.transform,
     cost=lambda shape, params: 30 + 3e-5 * shape.rows * params.neighbours,
     memory=lambda shape, params: maps.graph_memory(shape, 2 * params.neighbours),
     memory_remedy="Use fewer neighbours, or keep fewer rows.",

@@ -16,6 +16,7 @@ from eigenlens.methods.settings import Setting, setting
 from eigenlens.numerics.parallel import library_threads
 from eigenlens.numerics.rows import column_means, project
 from eigenlens.numerics.svd import decompose
+from eigenlens.numerics.weights import nearest_weights
 
 MOST_STEPS = 300
 
@@ -98,7 +99,8 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
-    factorises=True,
+    coder=nearest_weights,
+    advice="prototypes",
     cost=lambda shape, params: 0.2 + 2e-9 * shape.rows * min(shape.columns, 2000) * (params.rank + 10),
     tables={"components": lambda result: result.by_feature(result.basis.T), "members": _members},
 )

@@ -80,6 +80,19 @@ def factorise(
     return Factors.in_order(W, H, history, converged)
 
 
+def quick_components(X: Array, rank: int, rng: np.random.Generator | None, tick: Callable[[], None]) -> Array:
+    """Components of length 1 from a single start: the usual one, or with `rng` a random one."""
+    scaled, _ = _of_order_one(X, np.float32 if X.size > 200_000 else np.float64)
+    total = float(squared_lengths(scaled).sum(dtype=np.float64))
+    starts = _starts(
+        scaled, *svd_start(scaled, rank)[:2], total, "frobenius", int(rng.integers(2**32)) if rng else 0
+    )
+    run = _Run(next(islice(starts, 2, None) if rng else starts), lambda step: tick())
+    run.descend(2e-4 if rank <= 20 else 2e-3, 300)
+    H = run.solver.H.astype(np.float64)
+    return H / np.maximum(np.linalg.norm(H, axis=1, keepdims=True), 1e-300)
+
+
 def _of_order_one(X: Matrix, dtype: type) -> tuple[Matrix, float]:
     """X as `dtype`, divided by a unit if its size would overflow or underflow the solvers."""
     largest = float(cells(X).max())

@@ -171,3 +171,14 @@ def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor
             w[k] = max(w[k] + length * move[k], 0.0)
         if descent < 1e-7 * mass:  # Newton squares the error, so the step just taken left far less
             return
+
+
+def free_weights(X: Array, H: Array) -> Array:
+    """W of any sign that minimises |X - WH|²."""
+    return X @ np.linalg.pinv(H)
+
+
+def nearest_weights(X: Array, H: Array) -> Array:
+    """W with one 1 a row, at the nearest row of H."""
+    mean = H.mean(axis=0)
+    return np.eye(len(H))[(np.vecdot(H - mean, H - mean) - 2 * (X - mean) @ (H - mean).T).argmin(axis=1)]

@@ -39,6 +39,8 @@ class Quality:
     """The rows that the measures were taken on."""
     map_neighbours: Array
     """Each query's nearest rows in the picture."""
+    pairs: Array
+    """For a Shepard diagram: some pairs' distances in the data and in the picture."""
 
 
 def assess(pictured: Sequence[tuple[Result, Array]]) -> list[Quality]:
@@ -55,22 +57,28 @@ def assess(pictured: Sequence[tuple[Result, Array]]) -> list[Quality]:
     queries = np.sort(np.random.default_rng(0).choice(n, query_count(X), replace=False))
     errors = [reconstruction_error(result) for result, _ in pictured]
     if k == 0:
-        return [Quality(error, np.nan, np.nan, np.nan, queries, np.empty((n, 0), int)) for error in errors]
+        return [
+            Quality(error, np.nan, np.nan, np.nan, queries, np.empty((n, 0), int), np.empty((0, 2)))
+            for error in errors
+        ]
     space = unit_rows(X) if first.dataset.metric == "cosine" else X
     drawn = run_all([partial(map_neighbours, picture, queries, k) for _, picture in pictured])
     ranks = np.hsplit(true_ranks(space, queries, np.hstack(drawn)), len(drawn))
     distances = pair_distances(space[queries])
+    drawn_apart = [pdist(picture[queries]) for _, picture in pictured]
+    some = np.random.default_rng(0).choice(len(distances), min(len(distances), 2000), replace=False)
     worst = len(queries) * k * (2 * n - 3 * k - 1) / 2
     return [
         Quality(
             reconstruction_error=error,
             trustworthiness=1 - np.maximum(places - k, 0).sum() / worst,
             neighbours_kept=float(np.mean(places <= k)),
-            distance_correlation=_correlation(distances, pdist(picture[queries])),
+            distance_correlation=_correlation(distances, apart),
             queries=queries,
             map_neighbours=neighbours,
+            pairs=np.column_stack([distances[some], apart[some]]),
         )
-        for (_, picture), error, places, neighbours in zip(pictured, errors, ranks, drawn, strict=True)
+        for apart, error, places, neighbours in zip(drawn_apart, errors, ranks, drawn, strict=True)
     ]
 
 

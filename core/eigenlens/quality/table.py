@@ -23,6 +23,11 @@ MEASURES = {
         "The share of the variance that all the components together miss. 0 is perfect.",
         False,
     ),
+    "held_out_error": Measure(
+        "Held-out error",
+        "The same share in cells that the fit never saw. Above 1 is worse than the column means.",
+        False,
+    ),
     "trustworthiness": Measure(
         "Trustworthiness",
         "1 when no stranger is drawn among a row's 10 nearest; about 0.5 for a random picture.",
@@ -41,7 +46,9 @@ MEASURES = {
 }
 
 
-def quality_table(scored: Sequence[tuple[Result, Quality]], label: str | None) -> pd.DataFrame:
+def quality_table(
+    scored: Sequence[tuple[Result, Quality]], label: str | None, held_out: Sequence[float] | None = None
+) -> pd.DataFrame:
     rows = [
         (
             quality.reconstruction_error,
@@ -52,7 +59,33 @@ def quality_table(scored: Sequence[tuple[Result, Quality]], label: str | None) -
         )
         for result, quality in scored
     ]
-    return pd.DataFrame(rows, pd.Index([result.title for result, _ in scored], name="method"), list(MEASURES))
+    names = [name for name in MEASURES if name != "held_out_error"]
+    table = pd.DataFrame(rows, pd.Index([result.title for result, _ in scored], name="method"), names)
+    if held_out is not None:
+        table.insert(1, "held_out_error", held_out)
+    return table
+
+
+def which_method(table: pd.DataFrame) -> str:
+    """Which picture keeps what, and what therefore not to read into it."""
+    measured = table.dropna(subset=["neighbours_kept", "distance_correlation"])
+    if len(measured) < 2:
+        return ""
+    near, far = (
+        measured.iloc[measured[name].argmax()] for name in ("neighbours_kept", "distance_correlation")
+    )
+    kept, follows = f"{near['neighbours_kept']:.0%}", f"{far['distance_correlation']:.2f}"
+    if near.name == far.name:
+        text = f"{near.name} keeps both neighbours ({kept}) and distances (correlation {follows}) best."
+    else:
+        text = (
+            f"{near.name} keeps neighbours best ({kept}), "
+            f"but do not read the gaps in it. {far.name} keeps distances best "
+            f"(correlation {follows}), but rows that touch in it need not be alike: "
+            f"it keeps {far['neighbours_kept']:.0%} of neighbours."
+        )
+    errors = table["reconstruction_error"].dropna()
+    return text + (f" {errors.idxmin()} rebuilds the data best." if len(errors) > 1 else "")
 
 
 def _labels(result: Result, label: str | None) -> pd.Series | None:

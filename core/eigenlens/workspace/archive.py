@@ -17,6 +17,9 @@ from eigenlens.data.summary import Summary
 from eigenlens.methods.method import Fit
 from eigenlens.methods.stages import Neighbourhood
 from eigenlens.numerics.svd import Decomposition
+from eigenlens.quality.clusters import Separateness
+from eigenlens.quality.groups import Contrast
+from eigenlens.quality.rank import Advice
 from eigenlens.quality.scores import Quality
 
 TREE = "tree.json"
@@ -33,7 +36,9 @@ def _classes_in(*hints: Any) -> dict[str, type]:
     return found
 
 
-CLASSES = _classes_in(Dataset, Prepared, Summary, Fit, Quality, Decomposition, Neighbourhood)
+CLASSES = _classes_in(
+    Dataset, Prepared, Summary, Fit, Quality, Decomposition, Neighbourhood, Advice, Contrast, Separateness
+)
 """The only classes that reading can build."""
 
 

@@ -72,7 +72,7 @@ def gather(view: View, get: Get) -> Shown | None:
         view.named(job.result(fit, dataset, prepared)) for (_, job), fit in zip(planned, fits, strict=True)
     ]
     panels, jobs = zip(*planned, strict=True)
-    return Shown(view, dataset, prepared, panels, jobs, tuple(results), tuple(qualities))
+    return Shown(view, view.labelled(dataset), prepared, panels, jobs, tuple(results), tuple(qualities))
 
 
 def gather_all(view: View, get: Get) -> tuple[View, list[Shown]] | None:

@@ -18,7 +18,7 @@ from eigenlens.data.reading import Reading
 from eigenlens.data.summary import Summary, summarise
 from eigenlens.errors import InputError
 from eigenlens.methods import METHODS
-from eigenlens.methods.method import Fit, OnStep, Step
+from eigenlens.methods.method import Fit, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.cache import Cache
@@ -74,6 +74,14 @@ class Work:
 
     def obtain(self, task: Task[T]) -> T:
         return self.recall(task.key, lambda: task.run(self))
+
+    def stage(self, data: "Prepare") -> Stage:
+        """Recalls intermediate results of these prepared data."""
+
+        def stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
+            return self.recall(_key(data.of, data.key + name), compute, enough)
+
+        return stage
 
     def result(self, job: "Job") -> Result:
         return job.result(self.obtain(job), self.obtain(job.source), self.obtain(job.data))
@@ -195,12 +203,14 @@ class Job(OnData[Fit]):
         return METHODS[self.method].cost(shape, self.parameters)
 
     def run(self, work: Work) -> Fit:
-        def stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
-            return work.recall(_key(self.source, self.data.key + name), compute, enough)
-
         dataset, prepared = work.obtain(self.source), work.obtain(self.data)
         return METHODS[self.method].run(
-            dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage
+            dataset,
+            prepared,
+            self.parameters,
+            seed=self.seed,
+            on_step=work.on_step,
+            stage=work.stage(self.data),
         )
 
     def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:

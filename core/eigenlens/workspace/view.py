@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from eigenlens.arrays import Array
@@ -19,6 +20,7 @@ from eigenlens.methods.settings import SEED, Shape
 from eigenlens.workspace.tasks import Job, Prepare, Source, adapter
 
 Role = Literal["feature", "label", "id", "ignored"]
+Selection = Annotated[str, Field(pattern="^[A-Za-z0-9+/=]*$")]
 FEWEST_PANELS, MOST_PANELS, MOST_STEPS = 2, 6, 50
 MOST_SHARED_RANK = 64
 
@@ -46,6 +48,23 @@ class Panel:
 
 
 @dataclass(frozen=True)
+class ComponentName:
+    """A name belongs to a pattern, not to a position, so it follows its component from rank to rank."""
+
+    method: str
+    text: str
+    weights: dict[str, float]
+    """The component's strongest features when it was named."""
+
+    def likeness(self, result: Result) -> Array:
+        """With each of the result's components: about 1 for the same pattern."""
+        columns = result.feature_names.get_indexer(list(self.weights))
+        weights = np.array(list(self.weights.values())) * (columns >= 0)
+        lengths = np.maximum(np.linalg.norm(result.contrast, axis=1), 1e-300)
+        return result.contrast[:, columns] @ weights / lengths / max(weights @ weights, 1e-300)
+
+
+@dataclass(frozen=True)
 class View:
     source: Source
     preparation: Preparation = field(default_factory=Preparation)
@@ -63,12 +82,16 @@ class View:
     """Columns whose role was changed."""
     colour: str | None = None
     """A column; "" for none; None for the most sensible label."""
-    selection: Annotated[str, Field(pattern="^[A-Za-z0-9+/=]*$")] = ""
+    selection: Selection = ""
     """A bit for each row of the data set, in base 64."""
     options: dict[str, bool | int | str] = field(default_factory=dict)
     """Display switches of the pages."""
-    names: dict[str, str] = field(default_factory=dict)
-    """What components were renamed to, by the name that the method gave them."""
+    names: tuple[ComponentName, ...] = ()
+    labels: dict[str, dict[str, Selection]] = field(default_factory=dict)
+    """Labels made here rather than read: each one's groups by name.
+
+    A later group takes a row from an earlier.
+    """
     title: str = ""
     caption: str = ""
     story: Annotated[tuple["View", ...], Field(max_length=MOST_STEPS)] = ()
@@ -123,8 +146,38 @@ class View:
         )
 
     def named(self, result: Result) -> Result:
-        names = {name: self.names[name] for name in result.axis_keys if name in self.names}
-        return replace(result, names=names) if names else result
+        """The result with this view's own labels, and its names for components."""
+        if not self.names and not self.labels:
+            return result
+        names = {result.axis_keys[index]: name.text for index, name in self._bearers(result).items()}
+        return replace(result, names=names, dataset=self.labelled(result.dataset))
+
+    def _bearers(self, result: Result) -> dict[int, ComponentName]:
+        own = [
+            name for name in self.names if name.method == result.method.key and result.components is not None
+        ]
+        matches = sorted(((name.likeness(result), name) for name in own), key=lambda match: match[0].max())
+        return {int(likeness.argmax()): name for likeness, name in matches if likeness.max() >= 0.6}
+
+    def with_name(self, result: Result, index: int, text: str) -> "View":
+        weights = result.contrast[index] / (np.linalg.norm(result.contrast[index]) or 1)
+        strongest = {
+            result.feature_names[at]: round(float(weights[at]), 5)
+            for at in np.argsort(-np.abs(weights))[:200]
+        }
+        others = [name for name in self.names if name != self._bearers(result).get(index)]
+        return replace(
+            self, names=(*others, *[ComponentName(result.method.key, text, strongest)] * bool(text))
+        )
+
+    def labelled(self, dataset: Dataset) -> Dataset:
+        """The data set with this view's own labels among its annotations."""
+        annotations = dataset.annotations.copy(deep=False)
+        for label, groups in self.labels.items():
+            annotations[label] = pd.Series(None, dataset.row_ids, "str")
+            for name, selection in groups.items():
+                annotations.loc[unpack(selection, len(annotations)), label] = name
+        return replace(dataset, annotations=annotations) if self.labels else dataset
 
     def role(self, dataset: Dataset, column: str) -> Role:
         if column == dataset.id_name:

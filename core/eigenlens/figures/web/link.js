@@ -38,7 +38,7 @@ export function unpack(text, count) {
   return Uint8Array.from({ length: count }, (_, row) => (bytes.charCodeAt(row >> 3) >> (row & 7)) & 1);
 }
 
-/** Events: "look" (repaint), "hover", "tool", and "choose" when a person changed the selection. */
+/** Events: "look" (repaint), "hover", "near", "tool", and "choose" when a person changed the selection. */
 export class Link extends EventTarget {
   rows = { count: 0 };
   ids = null;
@@ -47,6 +47,8 @@ export class Link extends EventTarget {
   selected = null;
   selectedCount = 0;
   hovered = -1;
+  /** The hovered row's true neighbours. */
+  near = [];
   tool = "lasso";
 
   emit(name) {
@@ -88,8 +90,16 @@ export class Link extends EventTarget {
 
   hover(row) {
     if (row === this.hovered) return;
-    this.hovered = row;
+    Object.assign(this, { hovered: row, near: [] });
     this.emit("hover");
+    clearTimeout(this.lingering);
+    if (row < 0 || !this.rows.near) return;
+    this.lingering = setTimeout(async () => {
+      const near = await fetch(`${this.rows.near}?row=${row}`).then((answer) => answer.json()).catch(() => []);
+      if (row !== this.hovered) return;
+      this.near = near;
+      this.emit("near");
+    }, 60);
   }
 
   use(tool) {

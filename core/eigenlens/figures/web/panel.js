@@ -25,12 +25,15 @@ export class Panel {
     this.canvas = add(this.stage, "canvas");
     this.plot = add(this.stage, "div", "el-plot");
     this.ring = add(this.stage, "div", "el-ring");
+    this.nearRings = add(this.stage, "div", "el-plot");
+    this.nearRings.style.pointerEvents = "none";
     this.tip = add(this.stage, "div", "el-tip");
     this.progress = add(this.stage, "progress");
     this.caption = add(element, "div", "el-caption");
     const { signal } = this.listening;
     link.addEventListener("look", () => this.repaint(), { signal });
     link.addEventListener("hover", () => this.markHover(), { signal });
+    link.addEventListener("near", () => this.markNear(), { signal });
     link.addEventListener("tool", () => this.redraw(), { signal });
     this.listenToPointer(signal);
     this.sizes = new ResizeObserver(() => this.redraw());
@@ -38,10 +41,12 @@ export class Panel {
   }
 
   /** With no `points`, the last picture stays, dimmed, until a frame or a result replaces it. */
-  async update({ figure, points, caption, zoom, subject, title, busy, from }) {
+  async update({ figure, points, caption, zoom, subject, title, busy, from, codes }) {
     const latest = (this.latest = {});
     const loaded = points && new Float32Array(await download(points));
+    const ownCodes = codes && new Uint8Array(await download(codes));
     if (latest !== this.latest) return;
+    this.ownCodes = ownCodes;
     if (subject !== this.subject) Object.assign(this, { subject, zoom, points: null, figure: BLANK });
     if (loaded) Object.assign(this, { points: loaded, figure });
     this.caption.textContent = caption;
@@ -112,7 +117,7 @@ export class Panel {
     if (!matching) return;
     if (this.glide) this.advanceGlide();
     const look = { width, height, ...theme(this.element) };
-    paint(canvas, this.pixels, link, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
+    paint(canvas, this.pixels, this.colouring, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
     if (link.ids && (link.rows.names || (link.selected && link.selectedCount <= NAMED_SELECTION))) writeNames(canvas, this.pixels, link, look);
     this.element.dataset.selected = link.selectedCount;
     this.markHover();
@@ -209,7 +214,23 @@ export class Panel {
     });
   }
 
+  /** The link, with this panel's own colours if it has any. */
+  get colouring() {
+    return this.ownCodes && this.link.colours.ramp ? { ...this.link, codes: this.ownCodes } : this.link;
+  }
+
+  markNear() {
+    const { pixels, area } = this;
+    this.nearRings.replaceChildren();
+    for (const row of pixels ? this.link.near : []) {
+      const [x, y] = [pixels[2 * row], pixels[2 * row + 1]];
+      if (!(x >= 0 && y >= 0 && x <= area.width && y <= area.height)) continue;
+      Object.assign(add(this.nearRings, "div", "el-near").style, { left: `${area.left + x}px`, top: `${area.top + y}px` });
+    }
+  }
+
   async markHover() {
+    this.markNear();
     const { link, ring, tip, pixels } = this;
     const row = link.hovered;
     const [x, y] = pixels && row >= 0 ? [pixels[2 * row], pixels[2 * row + 1]] : [-1, -1];
@@ -222,7 +243,7 @@ export class Panel {
     tip.replaceChildren();
     add(tip, "b", "", link.ids?.[row] ?? "");
     const { title, groups, ramp } = link.colours;
-    if (title) add(tip, "div", "", `${title}: ${ramp ? "about " : ""}${groups[link.codes[row]].name}`);
+    if (title) add(tip, "div", "", `${title}: ${ramp ? "about " : ""}${groups[this.colouring.codes[row]].name}`);
     const more = add(tip, "div");
     const { text, image } = await link.card(row);
     if (text) add(more, "p", "", text);

@@ -27,7 +27,7 @@ export function saveButtons(make) {
 }
 
 /** A panel as a whole Plotly figure. A great many points become one image under vector axes and text. */
-export function panelFigure({ points, figure, extent, link, element }) {
+export function panelFigure({ points, figure, extent, colouring: link, element }) {
   const { groups, ramp, title } = link.colours;
   const margin = { l: 80, r: title ? 230 : 30, t: 60, b: 70 };
   const [width, height] = [SHEET_WIDTH - margin.l - margin.r, SHEET_HEIGHT - margin.t - margin.b];
