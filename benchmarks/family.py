@@ -25,7 +25,9 @@ def _umap(X: Any) -> Any:
 
 PEERS: dict[str, Callable[[Any], Any] | None] = {
     "svd": decomposition.TruncatedSVD(10, random_state=0).fit_transform,
-    "vq": cluster.KMeans(10, random_state=0).fit_predict,
+    "vq": lambda X: cluster.KMeans(10, n_init=10 if len(X) < 2000 else 1, random_state=0).fit(
+        X
+    ),  # as many starts as ours
     "ica": decomposition.FastICA(10, random_state=0).fit_transform,
     "fa": decomposition.FactorAnalysis(10, random_state=0).fit_transform,
     "kpca": decomposition.KernelPCA(10, kernel="rbf", random_state=0).fit_transform,

@@ -60,31 +60,37 @@ def _pictures(data: Loaded, strip: DeltaGenerator) -> None:
 
 
 def _header(data: Loaded, fitted: Fitted) -> None:
-    session, slot = data.session, fitted.slot
-    panels, method = session.view.panels, METHODS[fitted.panel.method]
+    slot = fitted.slot
+    method = METHODS[fitted.panel.method]
     with st.container(horizontal=True, vertical_alignment="center", height=38, border=False, wrap=False):
         st.subheader(method.title, width="content", help=None)
         st.space("stretch")
         stop_button(data, fitted)
-        with st.popover("Settings", type="tertiary", size="small"):
-            controls.choice(
-                "Method",
-                {key: each.title for key, each in METHODS.items()},
-                key=f"method {slot}",
-                value=method.key,
-                apply=lambda key: session.set_panel(slot, method=key, params={}, axes=None, zoom=None),
-            )
-            controls.other_settings(data, slot)
-            controls.shown_components(data, slot, fitted.latest)
-            st.button(
-                "Remove this panel",
-                key=f"remove {slot}",
-                on_click=lambda: session.update(
-                    panels=tuple(each for at, each in enumerate(panels) if at != slot)
-                ),
-                disabled=len(panels) <= FEWEST_PANELS,
-            )
+        with st.popover(
+            "Settings", type="tertiary", size="small", key=f"settings {slot}", on_change="rerun"
+        ) as settings:
+            if settings.open:
+                _settings(data, fitted)
     controls.main_setting(data, slot)
+
+
+def _settings(data: Loaded, fitted: Fitted) -> None:
+    session, slot, panels = data.session, fitted.slot, data.session.view.panels
+    controls.choice(
+        "Method",
+        {key: each.title for key, each in METHODS.items()},
+        key=f"method {slot}",
+        value=fitted.panel.method,
+        apply=lambda key: session.set_panel(slot, method=key, params={}, axes=None, zoom=None),
+    )
+    controls.other_settings(data, slot)
+    controls.shown_components(data, slot, fitted.latest)
+    st.button(
+        "Remove this panel",
+        key=f"remove {slot}",
+        on_click=lambda: session.update(panels=tuple(each for at, each in enumerate(panels) if at != slot)),
+        disabled=len(panels) <= FEWEST_PANELS,
+    )
 
 
 def _quality(data: Loaded, fitted: list[Fitted]) -> None:

@@ -50,7 +50,7 @@ def page() -> None:
 def _part(key: str, lesson: Lesson, position: int) -> None:
     session, part = current(), lesson.parts[position]
     text, control = st.columns([3, 2], gap="large", vertical_alignment="center")
-    text.markdown(f"##### {part.introduction}")
+    text.markdown(part.introduction)
     with control:
         value = _control(part, f"{key} {position}")
     task = Teach(key, position, value)
@@ -62,6 +62,7 @@ def _part(key: str, lesson: Lesson, position: int) -> None:
     if not part.pick:
         session.wishes.ahead += [Teach(key, position, stop) for stop in part.stops]
     screen = json.loads(found["screen"])
+    say(screen["reading"], "answer")
     for number, (column, block) in enumerate(
         zip(st.columns(len(screen["blocks"]), gap="medium"), screen["blocks"], strict=True)
     ):
@@ -69,8 +70,7 @@ def _part(key: str, lesson: Lesson, position: int) -> None:
             if isinstance(block, str):
                 st.html(block)
             else:
-                chart(f"{slot} {number}", block, "max(300px, 100vh - 300px)", revision=slot)
-    say(screen["reading"], "name")
+                chart(f"{slot} {number}", block, "max(300px, 100vh - 290px)", revision=slot)
 
 
 def _control(part: Part, key: str) -> object:

@@ -142,7 +142,7 @@ def _prepare(session: Session, steps: list[Shown]) -> None:
 
 def _present(session: Session, steps: list[Shown]) -> None:
     def published(content: bytes) -> str:
-        return publish(lambda _: content, sha256(content).hexdigest())
+        return publish(content, sha256(content).hexdigest())
 
     def leave(news: dict[str, int]) -> None:
         session.set_option("presenting", False)

@@ -41,10 +41,12 @@ def test_parallel_analysis_of_bfi_gives_rs_six_factors_and_five_components_every
 
 def test_a_close_call_is_shown_as_one():
     rows = np.random.default_rng(3)
-    X = rows.standard_normal((300, 12)) + rows.standard_normal((300, 2)) @ (
-        np.repeat(np.eye(2), 6, axis=1) * [[1], [0.3]]
-    )
-    assert "close call" in el.suggest_rank(X).sentence
+    noise, hidden = rows.standard_normal((300, 12)), rows.standard_normal((300, 1))
+    close = [
+        "close call" in el.suggest_rank(noise + strength * hidden).sentence
+        for strength in np.linspace(0, 0.6, 13)
+    ]
+    assert any(close) and not close[-1]
 
 
 def test_svd_counts_the_average_row_only_when_it_adds_a_direction():

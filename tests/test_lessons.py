@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 import pytest
 
 from eigenlens.lessons import LESSONS
+from eigenlens.lessons.codes import WORKING_SET
 from eigenlens.methods import METHODS
 
 PARTS = {f"{key}: {part.title}": part for key, lesson in LESSONS.items() for part in lesson.parts}
@@ -33,7 +34,4 @@ def test_what_the_lessons_say_is_so():
     assert "cosines are 1.00 and 0.91" in PARTS["words: Search"].draw(2).reading
     assert "reads 10 of 10" in PARTS["pixels: Train a network"].draw(1000).reading
     assert "3, 4; 8, 9" in PARTS["pixels: Pick pixels"].draw(("y1 x0", "y1 x4", "y2 x0", "y3 x2")).reading
-    assert (
-        "Complementary pairs"
-        in PARTS["pixels: Pick pixels"].draw(("y1 x0", "y1 x4", "y3 x2", "y5 x0")).reading
-    )
+    assert "Complementary pairs" in PARTS["pixels: Pick pixels"].draw(WORKING_SET).reading

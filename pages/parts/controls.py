@@ -86,16 +86,10 @@ def main_setting(data: Loaded, slot: Slot, **options: Any) -> None:
         note = f" :gray[· {advice.rank} advised]" if advice.rank else " :gray[· no structure found]"
     with st.container(gap=None):
         _setting(data, slot, name, note=note, **options)
-        if (
-            advice
-            and described.stops
-            and len(stops := described.stops(data.shape)) > 1
-            and advice.rank in stops
-        ):
-            st.html(
-                f'<div class="el-mark"><i style=("left: "
-                "{stops.index(advice.rank) / (len(stops) - 1):.1%}")></i></div>'
-            )
+        stops = described.stops(data.shape) if described.stops else ()
+        if advice and len(stops) > 1 and advice.rank in stops:
+            place = stops.index(advice.rank) / (len(stops) - 1)
+            st.html(f'<div class="el-mark"><i style="left: {place:.1%}"></i></div>')
 
 
 def other_settings(data: Loaded, slot: Slot) -> None:

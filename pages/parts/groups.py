@@ -6,7 +6,7 @@ import streamlit as st
 from eigenlens.figures import answers
 from eigenlens.figures.rows import pixel_range
 from eigenlens.methods.neighbour_maps import PERPLEXITY
-from eigenlens.quality.clusters import SMALLEST_GROUP
+from eigenlens.quality.clusters import MARGIN, SMALLEST_GROUP
 from eigenlens.workspace.questions import Cohesion, Describing, Separate
 from eigenlens.workspace.view import Panel, pack, unpack
 from pages.parts import controls
@@ -70,15 +70,18 @@ def what_is_it(data: Loaded) -> None:
 def _is_it_real(data: Loaded) -> None:
     view, group = data.session.view, pack(data.selected)
     if found := ask(Separate(view.data, group), "Lassoing structureless data the same way"):
-        verdict = (
-            "It is real: it stands apart in the data itself."
-            if found.real
-            else "It does not pass: structureless data gives clumps like this."
-        )
+        if found.real:
+            say("It is real: it stands apart in the data itself.", "answer")
+        else:
+            say(
+                "It does not pass: it is not clearly more separate than clumps of structureless data.",
+                "answer",
+            )
         say(
-            f"{verdict} Of its neighbour ties, {found.leak:.0%} as many cross its edge as by chance; "
-            f"the best lasso in noise gets {found.chance.min():.0%}.",
-            "answer",
+            f"It leaks {found.leak:.0%} of the neighbour ties that a random group would. "
+            f"The best lasso in noise leaks {found.chance.min():.0%}, "
+            f"and a real group stays under {MARGIN * found.chance.min():.0%}.",
+            "quiet",
         )
     stops = PERPLEXITY.stops(data.shape) if PERPLEXITY.stops else ()
     usual = PERPLEXITY.default_for(data.shape)
@@ -87,7 +90,7 @@ def _is_it_real(data: Loaded) -> None:
         for value, seed in ((usual, 1), (usual, 2), (usual // 3, 3), (2 * usual, 4))
     ]
     tasks = [Cohesion(view.job(panel, data.shape), group) for panel in panels]
-    shares = [found["share"] for task in tasks if (found := data.session.need(task))]
+    shares = [held["share"] for task in tasks if (held := data.session.need(task))]
     if len(shares) < len(tasks):
         say(f"Trying other seeds and perplexities: {len(shares)} of {len(tasks)} done.", "quiet")
     else:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
 
 import streamlit as st
 
+from eigenlens.arrays import Array
 from eigenlens.errors import InputError
 from eigenlens.figures import answers, scene
 from eigenlens.figures.colours import share_codes
@@ -114,11 +116,9 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
     stopped = job.key in data.session.stopped
     content: dict[str, object] = {"caption": "Stopped before it was finished." if stopped else "Starting"}
     if result:
-
-        def points(_: object) -> bytes | None:
-            found = workspace().result(job)
-            return scene.points(found, axes, count).tobytes() if found else None
-
+        points = workspace().remember(
+            f"{job.key} points {axes}", lambda: _digested(scene.points(result, axes, count))
+        )
         if (
             (task := placing(data, fitted))
             and (new := data.session.need(task))
@@ -129,7 +129,7 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
             "codes": _reliability(data, fitted.panel, job),
             "caption": scene.caption(result, axes),
             "figure": scene.frame(result, axes, overlays),
-            "points": publish(points, job.key, axes),
+            "points": publish(points[1], points[0]),
         }
     busy = not result and not stopped
     mount(
@@ -148,6 +148,11 @@ def picture(data: Loaded, fitted: Fitted, overlays: Sequence[Figure] = (), heigh
     )
 
 
+def _digested(points: Array) -> tuple[str, bytes]:
+    """Named by their content, so the browser need not fetch a picture that a new setting leaves as it was."""
+    return sha256(points.data).hexdigest(), points.tobytes()
+
+
 def placing(data: Loaded, fitted: Fitted) -> Place | None:
     """The task that puts uploaded new rows on this panel's model."""
     new, axes = data.session.new_rows, fitted.panel.axes
@@ -158,7 +163,7 @@ def _reliability(data: Loaded, panel: Panel, job: Job) -> str | None:
     """The address of this panel's own colours, when the points are coloured by their reliability."""
     task = Reliability(job, panel.axes and panel.axes[:2])
     found = data.session.need(task, 0.1) if data.by_reliability else None
-    return None if found is None else publish(lambda _: share_codes(found["share"]).tobytes(), task.key)
+    return None if found is None else publish(share_codes(found["share"]).tobytes(), task.key)
 
 
 def _frames(job: Job) -> str:

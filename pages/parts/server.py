@@ -40,7 +40,13 @@ _SCRIPTS = {
     for folder in (Path(str(files("eigenlens.figures"))) / "web", Path(__file__).parent / "web")
     for path in folder.iterdir()
 } | {"plotly.js": Path(str(files("plotly"))) / "package_data" / "plotly.min.js"}
-_feeds: TTLCache[str, Feed] = TTLCache(4096, 12 * 3600)
+
+
+def _weight(feed: Feed | bytes) -> int:
+    return max(len(feed) if isinstance(feed, bytes) else 0, 100_000)
+
+
+_feeds: TTLCache[str, Feed | bytes] = TTLCache(1e9, 12 * 3600, getsizeof=_weight)
 _lock = threading.Lock()
 
 
@@ -71,7 +77,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         workspace().close()
 
 
-def publish(feed: Feed, *name: object) -> str:
+def publish(feed: Feed | bytes, *name: object) -> str:
     """An unguessable address for a feed. The same name must always mean the same content."""
     token = workspace().store.token("feed", *map(str, name))
     with _lock:
@@ -86,7 +92,8 @@ async def _feed(request: Request) -> Response:
         return Response(status_code=404)
     deadline = time.monotonic() + HOLD_SECONDS
     while time.monotonic() < deadline and not await request.is_disconnected():
-        if (content := await run_in_threadpool(feed, request.query_params)) is not None:
+        content = feed if isinstance(feed, bytes) else await run_in_threadpool(feed, request.query_params)
+        if content is not None:
             return Response(
                 content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"}
             )

@@ -31,7 +31,7 @@ MENU = {
         "umap": ("UMAP", umap),
         "keyfeatures": ("Key features", keyfeatures),
     },
-    "Present": {"story": ("Story", story), "learn": ("Learn", learn)},
+    "Present & learn": {"story": ("Story", story), "learn": ("Learn", learn)},
 }
 LOGO = Path(__file__).parent / "web" / "logo.svg"
 

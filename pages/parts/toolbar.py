@@ -108,6 +108,6 @@ def legend(data: Loaded) -> None:
             "near": publish(near, neighbours.key),
             "names": view.shows_names(data.dataset),
         },
-        colours=colours.to_plain(publish(lambda _: codes, data.colours_key, data.by_reliability)),
+        colours=colours.to_plain(publish(codes, data.colours_key, data.by_reliability)),
         selection=pack(data.selected),
     )

@@ -123,7 +123,8 @@ def relations(table: pd.DataFrame, axis_names: Sequence[str]) -> Figure:
 def lineage(flows: pd.DataFrame, names: Mapping[str, Sequence[str]]) -> Figure:
     """Ranks from left to right. The closest heir of a component keeps its colour."""
     nodes = {(int(rank), index): name for rank, some in names.items() for index, name in enumerate(some)}
-    numbers_of, colours = {node: number for number, node in enumerate(nodes)}, {}
+    numbers_of = {node: number for number, node in enumerate(nodes)}
+    colours: dict[tuple[int, int], str] = {}
     fresh = iter(range(len(nodes)))
     for rank in sorted({rank for rank, _ in nodes}):
         passed = set()
@@ -171,7 +172,7 @@ def small_map(picture: Array, colours: Colouring, title: str) -> Figure:
     return figure(
         [line(*picture[rows].T, hoverinfo="skip") | {"mode": "markers", "marker": marker}],
         axis(title, **bare),
-        axis(scaleanchor="x", **bare),
+        axis("", scaleanchor="x", **bare),
     )
 
 

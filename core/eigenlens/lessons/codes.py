@@ -15,6 +15,7 @@ from eigenlens.methods.keyfeatures import decoder
 from eigenlens.methods.result import Result
 
 EVEN_PIXELS = ("y1 x0", "y1 x4", "y2 x0", "y3 x2", "y5 x0", "y5 x4")
+WORKING_SET = ("y1 x0", "y1 x4", "y3 x2", "y5 x0")
 
 
 @cache
@@ -29,7 +30,8 @@ def _digits(codes: Sequence[str], marked: Array) -> str:
     """
     pixels = np.asarray(_keys().dataset.values)
     images = np.where(marked, -0.3 - 0.7 * pixels, pixels)
-    tiles = [(markup.signed_png(image, (7, 5), 1), code) for image, code in zip(images, codes, strict=True)]
+    framed = np.pad(images.reshape(10, 7, 5), ((0, 0), (1, 1), (1, 1)))
+    tiles = [(markup.signed_png(image, (9, 7), 1), code) for image, code in zip(framed, codes, strict=True)]
     return f'<div class="el-lesson">{markup.gallery(tiles, 112)}</div>'
 
 
@@ -45,8 +47,7 @@ def _pick(names: Sequence[str]) -> Screen:
         return Screen([_digits(codes, picture)], "Pick some pixels. Ten digits need at least four.")
     if clashes := list(decoder(result, names).query("collides")["means"]):
         reading = (
-            f"These still share a code: {'; '.join(clashes)}. "
-            f"One set that works is {', '.join(result.axis_names)}."
+            f"These still share a code: {'; '.join(clashes)}. One set that works is {', '.join(WORKING_SET)}."
         )
     else:
         pairs = [

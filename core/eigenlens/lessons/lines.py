@@ -100,7 +100,8 @@ def _nested(name: str) -> Screen:
         "The best plane holds the best line.",
     )
     return Screen(
-        [space(traces)], f"{holds[rank]} It misses {missed:.0%} of the variance. Drag the picture to turn it."
+        [space(traces, camera={"eye": {"x": 0.7, "y": -1.5, "z": 0.5}})],
+        f"{holds[rank]} It misses {missed:.0%} of the variance. Drag the picture to turn it.",
     )
 
 
@@ -151,7 +152,7 @@ def _step(name: str) -> Screen:
         "The SVD of the standardised table gives the same axes and variances, "
         "without forming the covariance.",
     ]
-    return Screen([plane(traces, x, y, 4), html_table(tables[step - 1], 3)], readings[step - 1])
+    return Screen([plane(traces, x, y, 3.3), html_table(tables[step - 1], 3)], readings[step - 1])
 
 
 BEST_LINE = Lesson(

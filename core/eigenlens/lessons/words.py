@@ -25,14 +25,19 @@ def _search(rank: int) -> Screen:
     together = terms.index.to_series().groupby([terms[0], terms[1]]).agg(", ".join)
     traces = [
         *grouped(documents, (titles.annotations["topic"] == "graphs").to_numpy(int), 12),
-        dots(documents, mode="text", text=list(result.row_ids), textposition="middle right"),
+        dots(
+            documents,
+            mode="text",
+            text=[f"  <b>{name}</b>" for name in result.row_ids],
+            textposition="middle right",
+        ),
         dots(
             np.array(list(together.index)),
             MUTED,
             5,
             mode="markers+text",
             text=list(together),
-            textposition="bottom center",
+            textposition="middle left",
         ),
     ]
     names = pd.Index([f"{name}: {titles.documents[name]}" for name in cosines.index])

@@ -17,7 +17,10 @@ from eigenlens.methods.result import Result
 def suggested_names(result: Result) -> list[str]:
     """Each component's two strongest features, against the strongest at its other pole if that counts."""
     names, found = result.feature_names, []
-    for weights in result.contrast:
+    patterns = result.contrast
+    if patterns.min() >= 0:  # parts overlap in the features that all rows have: name each by what is its own
+        patterns = patterns**2 / np.maximum(patterns.sum(axis=0), 1e-300)
+    for weights in patterns:
         order = np.argsort(-weights, kind="stable")
         strong = 0.5 * np.abs(weights).max()
         high, low = (

@@ -17,6 +17,7 @@ from eigenlens.methods.method import OnStep, Step, no_stage
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.neighbours import nearest_neighbours
 from eigenlens.numerics.parallel import library_threads
+from eigenlens.numerics.rows import dense
 from eigenlens.numerics.svd import principal_scores
 
 CONTEXT_ROWS, SMALLEST_GROUP, NEIGHBOURS = 1200, 10, 10
@@ -44,7 +45,8 @@ def cluster_counts(X: Matrix, rng: np.random.Generator, tick: Callable[[], None]
     """The k with the best silhouette, if it clearly beats structureless data's; else 0."""
     from sklearn.metrics import pairwise_distances, silhouette_score
 
-    points = principal_scores(X[rng.permutation(X.shape[0])[:1000]], min(30, *X.shape))
+    sample, width = dense(X[rng.permutation(X.shape[0])[:1000]]), min(30, *X.shape)
+    points = principal_scores(sample, width)
     counts = [count for count in (*range(2, 13), 15, 20, 25, 30, 40) if count <= max(len(points) // 5, 2)]
 
     def silhouettes(cloud: Array, starts: int) -> list[float]:
@@ -55,13 +57,17 @@ def cluster_counts(X: Matrix, rng: np.random.Generator, tick: Callable[[], None]
             found.append(silhouette_score(distances, labels, metric="precomputed") if labels.any() else 0.0)
         return found
 
-    # A box of uniform noise splits more neatly than a Gaussian cloud, so it must be beaten as well.
-    nulls = [_gaussian_like(points, rng) for _ in range(2)] + [rng.random(points.shape) * points.std(axis=0)]
-    chance = np.max([silhouettes(cloud, 1) for cloud in nulls], axis=0)
+    # Uniform and skewed noise split more neatly than a Gaussian cloud, so they must be beaten as well.
+    nulls = [
+        _gaussian_like(points, rng),
+        rng.random(points.shape) * points.std(axis=0),
+        principal_scores(rng.permuted(sample, axis=0), width),
+    ]
+    chance = np.max([silhouettes(cloud, 2) for cloud in nulls], axis=0)
     table = pd.DataFrame(
         {"silhouette": silhouettes(points, 4), "structureless data's silhouette": chance}, counts
     )
-    clear = table["silhouette"][table["silhouette"] > 1.15 * chance + 0.2 / len(points) ** 0.5]
+    clear = table["silhouette"][table["silhouette"] > 1.15 * chance + 0.02 + 0.3 / len(points) ** 0.5]
     return (int(clear.idxmax()) if len(clear) else 0), table
 
 
