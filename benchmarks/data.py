@@ -75,7 +75,7 @@ def named(name: str) -> Matrix:
         case ["digits"]:
             return load_digits().data
         case ["fashion", "held", "out"]:
-            return fashion()[60_000:]
+            return fashion()[rng.choice(70_000, 10_000, replace=False)]
         case ["fashion", "offset"]:
             return fashion() + np.float32(1000)
         case ["fashion", rows]:

@@ -12,20 +12,31 @@ import pandas as pd
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import data
-from tests.browser.driving import LEFT_HALF, Server, finished, launch, slide, trace, upload
+from tests.browser.driving import LEFT_HALF, Server, launch, slide, trace, upload
 
 PLAIN = Path(__file__).with_name("plain_app.py")
-THREE = ("PCA", "NMF", "t-SNE")
+STOPWATCH = """() => {
+    let start = (window.seconds = null);
+    for (const name of ["keydown", "change", "pointerup"]) {
+        addEventListener(name, (event) => (start ??= event.timeStamp), { capture: true, once: true });
+    }
+    const stop = () => (window.seconds = (performance.now() - start) / 1000);
+    const look = () => (start && (DONE) ? setTimeout(stop) : requestAnimationFrame(look));
+    look();
+}"""
+FINAL = "document.querySelectorAll('.el-panel[data-state=final]').length === 3"
 
 
-def timed(page: Page, action: Callable[[], object], done: Callable[[], object], rest: float = 3) -> float:
-    """`rest` is the pause before the action, as when a person looks at the last picture."""
+def timed(page: Page, action: Callable[[], object], done: str, rest: float = 3) -> float:
+    """Seconds from the action's first event to the frame after `done` holds, both taken inside the page.
+
+    `rest` is the pause before the action, as when a person looks at the last picture.
+    """
     page.wait_for_timeout(1000 * rest)
-    start = time.perf_counter()
+    page.evaluate(STOPWATCH.replace("DONE", done))
     action()
-    done()
-    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-    return time.perf_counter() - start
+    page.wait_for_function("window.seconds", polling=200)
+    return page.evaluate("window.seconds")
 
 
 def opened(browser: Browser, server: Server) -> Page:
@@ -43,53 +54,42 @@ def csv(folder: Path, rows: int) -> Path:
     return folder / f"{rows}.csv"
 
 
-def titled(page: Page, text: str) -> None:
-    page.wait_for_function(
-        "text => [...document.querySelectorAll('.gtitle')].some(t => t.textContent == text)", arg=text
-    )
-
-
 def actions(page: Page, folder: Path, plain: bool) -> dict[str, float]:
-    def shown(pca: int, perplexity: int) -> None:
+    def shown(pca: int, perplexity: int, state: str = "[data-state=final]") -> str:
         if plain:
-            titled(page, f"PCA at {pca}.")
-            titled(page, f"t-SNE at {perplexity}.")
-        else:
-            finished(page, f"rank {pca}", "NMF", f"perplexity {perplexity}")
+            titles = "[...document.querySelectorAll('.gtitle')].map(title => title.textContent).join()"
+            return f"{titles} === 'PCA at {pca}.,NMF at 5.,t-SNE at {perplexity}.'"
+        titles = (f"PCA, rank {pca}", "NMF, rank 5", f"t-SNE, perplexity {perplexity}")
+        return " && ".join(f"document.querySelector('[data-title=\"{title}\"]{state}')" for title in titles)
 
-    def moving() -> None:
-        page.wait_for_function(
-            "document.querySelector('.el-panel[data-title$=\" 15\"]:not([data-state=waiting])')"
-        )
-
+    moving = shown(5, 15, ":not([data-state=waiting])")
     times = {
         "Upload 10,000 x 50 until three panels are final": timed(
-            page, partial(upload, page, folder / "10000.csv"), partial(shown, 5, 30), 5
-        )
+            page, partial(upload, page, folder / "10000.csv"), shown(5, 30), 5
+        ),
+        "Move perplexity three notches: first picture": timed(page, partial(slide, page, 2, -3), moving),
     }
-    first = partial(shown, 5, 15) if plain else moving
-    times["Move perplexity three notches: first picture"] = timed(page, partial(slide, page, 2, -3), first)
     page.goto(page.url.split("compare")[0])
     upload(page, folder / "20000.csv")
-    shown(5, 30)
+    page.wait_for_function(shown(5, 30))
     for name, key, ranks in (
         ("Move PCA's rank one notch", "ArrowRight", (6, 7, 8, 9, 10)),
         ("Move PCA's rank five notches", "PageUp", (15, 20, 25, 30, 35)),
         ("Go back to an earlier rank", "PageDown", (30, 25, 20, 15, 10)),
     ):
         page.get_by_role("slider").first.focus()
-        moves = [timed(page, partial(page.keyboard.press, key), partial(shown, rank, 30)) for rank in ranks]
+        moves = [timed(page, partial(page.keyboard.press, key), shown(rank, 30)) for rank in ranks]
         times[f"{name}, 20,000 rows"] = median(moves)
     return times
 
 
 def lasso_without_the_server(page: Page, folder: Path) -> None:
     upload(page, folder / "70000.csv")
-    finished(page, *THREE)
+    page.wait_for_function(FINAL)
     page.wait_for_timeout(3000)
     trace(page, 0, LEFT_HALF)
     page.context.set_offline(True)
-    mirrored = partial(page.wait_for_function, "!document.querySelector('.el-panel[data-selected=\"0\"]')")
+    mirrored = "!document.querySelector('.el-panel[data-selected=\"0\"]')"
     seconds = timed(page, page.mouse.up, mirrored, 0.2)
     count = int(page.locator(".el-panel").last.get_attribute("data-selected") or 0)
     print(f"\nLasso {count:,} of 70,000 points, with the network off: mirrored in {seconds:.2f} s.")
@@ -101,9 +101,7 @@ def cold_starts(browser: Browser, folder: Path) -> None:
         with Server(folder / run.replace(" ", ""), NUMBA_CACHE_DIR=str(folder / "kernels")) as server:
             page = opened(browser, server)
             first_page = time.perf_counter() - start
-            example = timed(
-                page, page.get_by_role("button", name="Wine").click, partial(finished, page, *THREE), 0
-            )
+            example = timed(page, page.get_by_role("button", name="Wine").click, FINAL, 0)
             print(
                 f"- {run}: first page after {first_page:.1f} s; "
                 f"an example clicked at once takes {example:.1f} s."

@@ -102,7 +102,7 @@ def _quality(data: Loaded, fitted: list[Fitted]) -> None:
             held_out = data.session.hope(HeldOut(each.job)) if each.result.method.factorises else None
             unseen.append(held_out["error"] if held_out else float("nan"))
     ahead = [job for job in data.session.wishes.ahead if isinstance(job, Job)]
-    data.session.wishes.ahead += [Assess(job) for job in ahead]
+    data.session.wishes.ahead += [Assess(job) for job in ahead if job.seconds < 1]
     if scored:
         table = quality_table(scored, data.label, unseen)
         say(which_method(table) if len(scored) == len(fitted) else "", "answer")

@@ -13,6 +13,7 @@ from pages.parts.layout import MethodPage, follow_up, method_page
 from pages.parts.loaded import Loaded, ask, failed, loaded
 from pages.parts.panels import fit_panels, picture
 from pages.parts.reading import reread
+from pages.parts.share import share_button
 from pages.parts.text import notes, say
 
 LONGEST_FULL_SVD = 2500
@@ -74,6 +75,7 @@ def _photo(data: Loaded) -> Result | None:
                 value=colour,
                 apply=lambda on: reread(session.view, colour=on),
             )
+        share_button()
     if fitted.job is None or failed(fitted.job):
         return None
     found = session.need(Fidelity(fitted.job), 0.3)

@@ -180,7 +180,9 @@ def test_maps_face_the_same_way_as_pca_and_equal_rows_are_counted():
         np.testing.assert_allclose(orthogonal_procrustes(result.scores, reference)[0], np.eye(2), atol=0.01)
         np.testing.assert_array_equal(result.scores[500:], result.scores[:3])
         assert "3 of the rows repeat" in result.notes[0]
-    assert orthogonal_procrustes(el.fit(X, "nmf", rank=12).picture(), reference)[0].diagonal().min() > 0.95
+    for method in ("nmf", "vq"):
+        picture = el.fit(X, method, rank=5).picture()
+        np.testing.assert_allclose(orthogonal_procrustes(picture, reference)[0], np.eye(2), atol=1e-6)
 
 
 def test_the_verdict_on_methods_names_the_best_at_each_thing():

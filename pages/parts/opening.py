@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.errors import InputError
 from eigenlens.workspace import bundle
@@ -123,8 +124,22 @@ def try_candidate() -> None:
         raise Halt
     with st.container(horizontal=True):
         st.button("Dismiss", on_click=lambda: setattr(session, "candidate", None))
+        dataset = workspace().get(candidate.source)
         with st.popover("Read it another way"):
-            reading_options(candidate, workspace().get(candidate.source), "trial")
+            reading_options(candidate, dataset, "trial")
+        if (
+            dataset
+            and len(dataset.feature_names) < 2
+            and (added := _with_categories(candidate, dataset)) != candidate
+        ):
+            st.button("Use its categories as features", on_click=lambda: setattr(session, "candidate", added))
+
+
+def _with_categories(view: View, dataset: Dataset) -> View:
+    for name, column in dataset.annotations.items():
+        if view.role(dataset, name) == "label" and column.nunique() <= min(len(column) // 2, 50):
+            view = view.with_role(dataset, name, "feature")
+    return view
 
 
 def join_annotations(upload: str | None) -> None:

@@ -168,7 +168,9 @@ class Session:
         """Save the view, and watch for what is still being computed."""
         self._save()
         runner, wishes, viewer = workspace().runner, self.wishes, self.id
-        runner.want(viewer, wishes.needed, kept=wishes.kept, ahead=wishes.ahead)
+        runner.want(
+            viewer, wishes.needed, kept=wishes.kept, ahead=sorted(wishes.ahead, key=lambda task: task.seconds)
+        )
 
         watched = wishes.awaited + wishes.hoped
 

@@ -169,3 +169,11 @@ def test_every_other_method_has_a_page_for_tables_pictures_and_words(page, examp
         expect(page.get_by_text(shown).first).to_be_visible()
         finished(page, "VQ" if title.startswith("Vector") else title)
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
+
+
+def test_a_table_of_categories_alone_can_be_brought_in(page, tmp_path):
+    rows = [f"r{row},{'ab'[row % 2]},{'xyz'[row % 3]},{'uv'[row // 15]}" for row in range(30)]
+    (tmp_path / "answers.csv").write_text("\n".join(["id,first,second,third", *rows]))
+    upload(page, tmp_path / "answers.csv")
+    page.get_by_role("button", name="Use its categories as features").click()
+    finished(page, *THREE)

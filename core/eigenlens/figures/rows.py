@@ -20,7 +20,8 @@ def rows_table(
     rows = rows[:MOST_ROWS]
     ids = dataset.row_ids[rows]
     parts = [] if leading is None else [leading.set_axis(ids)]
-    parts.append(dataset.annotations.iloc[rows, :MOST_FEATURES])
+    aside = dataset.annotations.columns.isin(dataset.ignored)
+    parts.append(dataset.annotations.iloc[rows, np.flatnonzero(~aside)[:MOST_FEATURES]])
     if dataset.documents is not None:
         parts.append(dataset.documents.iloc[rows].map(snippet).to_frame("text"))
     elif dataset.kind == "table" or (vectors and dataset.kind == "vectors"):
@@ -29,6 +30,7 @@ def rows_table(
                 dense(dataset.values[:, :MOST_FEATURES][rows]), ids, dataset.feature_names[:MOST_FEATURES]
             )
         )
+    parts.append(dataset.annotations.iloc[rows, np.flatnonzero(aside)[:10]])
     table = pd.concat(parts, axis=1)
     return table.loc[:, ~table.columns.duplicated()].rename_axis(dataset.id_name or "row")
 

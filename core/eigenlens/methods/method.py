@@ -76,6 +76,8 @@ class Fit:
     view: Array | None = None
     """A default picture of the method's own (rows x 2), if its scores make a poor one."""
     view_caption: str = ""
+    flat: Array | None = None
+    """The default picture if it is no pair of axes, where a worker has already worked that out."""
     history: Array | None = None
     """Rows of (step, objective)."""
     objective_name: str = ""
@@ -83,6 +85,11 @@ class Fit:
     notes: tuple[str, ...] = ()
     details: dict[str, Array] = field(default_factory=dict)
     """What the method's tables and `transform` need besides."""
+
+    @property
+    def default_axes(self) -> tuple[int, ...] | None:
+        rank = self.scores.shape[1]
+        return tuple(range(rank)) if rank <= 2 and self.view is None else self.best_axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,11 +14,10 @@ from eigenlens.data.limits import check
 from eigenlens.data.load import load
 from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
-from eigenlens.methods.method import Fit, Method
+from eigenlens.methods.method import Fit, Method, no_stage
 from eigenlens.methods.settings import Shape
-from eigenlens.numerics.alignment import aligned
+from eigenlens.methods.stages import flat_view
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.numerics.svd import decompose, principal_scores
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -161,22 +160,12 @@ class Result(Fit):
         """The axes that `picture` shows, or None for a flat view of all of them."""
         if axes is not None and max(axes) < self.rank:
             return tuple(axes)
-        if self.rank <= 2 and self.view is None:
-            return tuple(range(self.rank))
-        return self.best_axes
+        return self.default_axes
 
     @cached_property
     def _flat_view(self) -> Array:
-        if self.view is not None:
-            return self.view
         with serial_blas():
-            flat = principal_scores(np.array(self.scores, order="C"), 2)
-            if self.components is None:
-                return flat
-            # Turn it to face like PCA: toward the principal axes of the rows as this model gives them back.
-            centred = self.scores - self.scores.mean(axis=0)
-            axes = decompose(np.linalg.qr(centred).R @ self.model_basis, 2, centre=False).axes
-            return aligned(flat, centred @ (self.model_basis @ axes.T)) if len(axes) == 2 else flat
+            return flat_view(self, self.prepared.values, no_stage) if self.flat is None else self.flat
 
 
 def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) -> str:

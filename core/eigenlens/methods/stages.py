@@ -8,8 +8,9 @@ import numpy as np
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.errors import InputError
-from eigenlens.methods.method import OnStep, Stage, Step
+from eigenlens.methods.method import Fit, OnStep, Stage, Step
 from eigenlens.methods.settings import Shape
+from eigenlens.numerics.alignment import aligned
 from eigenlens.numerics.neighbours import Graph, nearest_neighbours
 from eigenlens.numerics.parallel import blocks
 from eigenlens.numerics.rows import centred, column_means, dense, project, unit_rows
@@ -26,6 +27,17 @@ def leading_terms(X: Matrix, rank: int, stage: Stage, *, centre: bool, name: str
     if found.blurred and len(found.axes) < rank:
         found = stage(f"careful {name}", lambda: decompose(X, count, centre=centre, careful=True))
     return replace(found, axes=found.axes[:rank])
+
+
+def flat_view(fit: Fit, X: Matrix, stage: Stage) -> Array:
+    """A fit's own view, or else the widest flat view of its scores, turned to face like the PCA of the
+    data.
+    """
+    flat = principal_scores(np.array(fit.scores, order="C"), 2) if fit.view is None else fit.view
+    if fit.sample is not None:
+        return flat
+    terms = leading_terms(X, 2, stage, centre=True)
+    return aligned(flat, project(X, terms.mean, terms.axes)[0]) if len(terms.axes) == 2 else flat
 
 
 def lowered(asked: int, rank: int) -> tuple[str, ...]:

@@ -5,13 +5,8 @@ import numpy as np
 from eigenlens.arrays import Array
 
 
-def best_turn(points: Array, reference: Array) -> Array:
-    """The rotation or reflection T that brings centred `points @ T` nearest to `reference` (Schönemann
-    1966).
-    """
-    left, _, right = np.linalg.svd((points - points.mean(axis=0)).T @ reference)
-    return left @ right
-
-
 def aligned(points: Array, reference: Array) -> Array:
-    return (points - points.mean(axis=0)) @ best_turn(points, reference)
+    """The points, centred, and rotated or reflected to lie nearest to `reference` (Schönemann 1966)."""
+    centred = points - points.mean(axis=0)
+    left, _, right = np.linalg.svd(centred.T @ reference)
+    return centred @ left @ right

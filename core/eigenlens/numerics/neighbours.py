@@ -66,7 +66,7 @@ class _Cells:
 
     def __init__(self, X: Array) -> None:
         rng = np.random.default_rng(0)
-        count = max(1, min(len(X) // CELL_ROWS, int(2 * len(X) ** 0.5)))
+        count = max(1, min(len(X) // CELL_ROWS, int(4 * len(X) ** 0.5)))
         sample = X[rng.permutation(len(X))[: 32 * count]]
         centres = sample[:count]
         for _ in range(5):

@@ -64,7 +64,9 @@ def factorise(
     starts = islice(_starts(scaled, W, H, total, loss, seed), int(np.clip(SMALL_WORK // work, 1, 6)))
     runs = [_Run(solver, on_step) for solver in starts]
     # The higher the rank, the longer the tail of tiny gains, and the less any of them changes the parts.
-    loose = 4e-4 * (rank + 2) if loss == "kl" else min(1e-4 * max(rank / 18, 1) ** 2, 1e-3)
+    loose = (
+        min(3e-3 * max(rank / 20, 1) ** 3, 0.04) if loss == "kl" else min(1e-4 * max(rank / 18, 1) ** 2, 1e-3)
+    )
     if len(runs) > 1:
         for run in runs:
             run.descend(loose / 10, TRIAL_STEPS)

@@ -24,12 +24,20 @@ TRUE_NEIGHBOURS, DRAWN_NEAR = 10, 30
 class Advise(OnData[Advice]):
     family: str
 
+    @property
+    def seconds(self) -> float:
+        return 1.0
+
     def run(self, work: Work) -> Advice:
         return advise(work.obtain(self.data).values, self.family, seed=0, on_step=work.on_step)
 
 
 @dataclass(frozen=True)
 class HeldOut(OnJob[dict[str, float]]):
+    @property
+    def seconds(self) -> float:
+        return self.job.seconds + 0.1
+
     def run(self, work: Work) -> dict[str, float]:
         try:
             return {"error": held_out_error(work.result(self.job), work.on_step)}
@@ -90,6 +98,10 @@ class Cohesion(OnJob[dict[str, float]]):
 @dataclass(frozen=True)
 class AllNeighbours(OnData[dict[str, Array]]):
     """Every row's true neighbours: "rows"."""
+
+    @property
+    def seconds(self) -> float:
+        return 1.0
 
     def run(self, work: Work) -> dict[str, Array]:
         X = work.obtain(self.data).values

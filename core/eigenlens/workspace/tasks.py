@@ -21,6 +21,7 @@ from eigenlens.methods import METHODS
 from eigenlens.methods.method import Fit, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
+from eigenlens.methods.stages import flat_view
 from eigenlens.workspace.cache import Cache
 
 T = TypeVar("T")
@@ -204,14 +205,11 @@ class Job(OnData[Fit]):
 
     def run(self, work: Work) -> Fit:
         dataset, prepared = work.obtain(self.source), work.obtain(self.data)
-        return METHODS[self.method].run(
-            dataset,
-            prepared,
-            self.parameters,
-            seed=self.seed,
-            on_step=work.on_step,
-            stage=work.stage(self.data),
+        stage = work.stage(self.data)
+        fit = METHODS[self.method].run(
+            dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage
         )
+        return fit if fit.default_axes else replace(fit, flat=flat_view(fit, prepared.values, stage))
 
     def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:
         return Result.of(fit, METHODS[self.method], self.parameters, self.seed, dataset, prepared)
@@ -230,3 +228,7 @@ class OnJob(Task[T]):
     @property
     def version(self) -> object:
         return self.job.version
+
+    @property
+    def seconds(self) -> float:
+        return min(self.job.seconds + 0.05, 1.0)  # the job itself is usually done by then
