@@ -44,10 +44,22 @@ def bound(
 
 
 def choice(
-    label: str, titles: Mapping[Any, str], *, widget: Callable[..., Any] = st.selectbox, **options: Any
+    label: str,
+    titles: Mapping[Any, str],
+    *,
+    key: str,
+    widget: Callable[..., Any] = st.selectbox,
+    **options: Any,
 ) -> Any:
+    """The browser knows options by their titles, so other titles make another widget."""
+    key = f"{key} {hash(tuple(titles.values()))}"
     return bound(
-        widget, label, list(titles), format_func=lambda value: titles.get(value, str(value)), **options
+        widget,
+        label,
+        list(titles),
+        key=key,
+        format_func=lambda value: titles.get(value, str(value)),
+        **options,
     )
 
 

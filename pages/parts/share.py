@@ -34,7 +34,7 @@ def share_dialog(session: Session) -> None:
 
 
 def _content(session: Session) -> None:
-    link, files, story = st.tabs(["Link", "Export", "Caption and story"])
+    link, files, story = st.tabs(["Link", "Export", "Caption and story"], key="share tab")
     with story:
         _story(session)
     view = replace(session.view, story=())

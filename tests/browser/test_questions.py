@@ -43,6 +43,9 @@ def test_each_question_is_answered(page, table, tmp_path):
     page.get_by_label("NMF1", exact=True).fill("<b>mine")
     page.keyboard.press("Enter")
     expect(page.locator(".el-panel").get_by_text("NMF1: <b>mine")).to_be_visible()
+    page.get_by_label("NMF2", exact=True).fill("yours")
+    page.keyboard.press("Enter")
+    expect(page.locator(".el-panel").get_by_text("NMF2: yours")).to_be_visible()
     expect(page.locator(".sankey-node")).to_have_count(10)
     page.get_by_role("combobox", name="A target to explain").click()
     page.get_by_role("option", name="measure 0").click()
@@ -70,3 +73,15 @@ def test_each_question_is_answered(page, table, tmp_path):
     expect(page.get_by_text("same columns")).to_be_visible()
     upload(page, tmp_path / "next.csv")
     expect(page.get_by_text("1 of the 4 new rows")).to_be_visible()
+
+
+def test_renaming_a_component_leaves_the_choice_of_axes_alone(page):
+    page.get_by_role("button", name="Wine").click()
+    finished(page, *THREE)
+    go(page, "PCA")
+    tab(page, "What is that axis?")
+    for key in ("PC1", "PC2"):
+        page.get_by_label(key, exact=True).fill("body")
+        page.keyboard.press("Enter")
+        expect(page.locator(".el-panel").get_by_text(f"{key}: body")).to_be_visible()
+    expect(page.get_by_test_id("stAlert")).to_have_count(0)

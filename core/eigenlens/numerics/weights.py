@@ -128,16 +128,16 @@ def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor
     scaled = np.empty_like(basis)
     model, change, slope, target = np.empty(cells), np.empty(cells), np.empty(rank), np.empty(rank)
     for _ in range(100):
-        np.dot(basis, w, model)
-        for j in range(cells):
-            model[j] += 1e-12 * x[j]
-            change[j] = x[j] / model[j]
-        np.dot(change, basis, slope)
         for k in range(rank):
-            slope[k] = totals[k] - slope[k]
+            slope[k] = totals[k]
         for j in range(cells):
-            root = np.sqrt(x[j]) / model[j]
+            value = 1e-12 * x[j]
             for k in range(rank):
+                value += basis[j, k] * w[k]
+            model[j] = value
+            ratio, root = x[j] / value, np.sqrt(x[j]) / value
+            for k in range(rank):
+                slope[k] -= ratio * basis[j, k]
                 scaled[j, k] = root * basis[j, k]
         curvature = np.dot(scaled.T, scaled)
         for k in range(rank):
@@ -153,10 +153,13 @@ def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor
             descent -= slope[k] * move[k]
             drift += totals[k] * move[k]
         length = 1.0
-        np.dot(basis, move, change)
         for j in range(cells):
-            if change[j] < -0.9 * model[j]:  # keep every fitted cell positive
-                length = min(length, -0.9 * model[j] / change[j])
+            value = 0.0
+            for k in range(rank):
+                value += basis[j, k] * move[k]
+            change[j] = value
+            if value < -0.9 * model[j]:  # keep every fitted cell positive
+                length = min(length, -0.9 * model[j] / value)
         for _halving in range(30):
             rise = drift
             for j in range(cells):
