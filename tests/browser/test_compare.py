@@ -29,7 +29,8 @@ def test_upload_slide_lasso_reload_and_restart(page, server, table):
     slide(page, 2, -1)
     moved = ("PCA, rank 5", "NMF, rank 3", "t-SNE, perplexity 25")
     finished(page, *moved)
-    np.testing.assert_array_equal(points(page, 2), el.fit(path, "tsne", perplexity=25).scores)
+    scores = el.fit(path, "tsne", perplexity=25).scores
+    np.testing.assert_array_equal(points(page, 2), scores.astype(np.float32))  # as the page draws them
 
     left = el.fit(path, "pca").scores[:, 0] < 0
     ids = pd.read_csv(path)["id"]
