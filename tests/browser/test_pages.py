@@ -114,7 +114,10 @@ def test_a_columns_role_can_be_changed(page, table):
     grid = page.get_by_test_id("stDataFrame")
     expect(grid).to_contain_text("midrange")
     grid.click(position={"x": 20, "y": 33 * 3 + 18})
+    chosen = grid.locator("td[aria-selected=true]")  # the grid drops keys until it has drawn its selection
+    expect(chosen).to_have_text("measure 0")
     page.keyboard.press("ArrowRight")
+    expect(chosen).to_have_text("feature")
     page.keyboard.press("Enter")
     page.get_by_role("option", name="label").click()
     expect(page.locator(".el-notes").first).to_contain_text("measure 0")

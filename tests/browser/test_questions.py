@@ -83,5 +83,5 @@ def test_renaming_a_component_leaves_the_choice_of_axes_alone(page):
     for key in ("PC1", "PC2"):
         page.get_by_label(key, exact=True).fill("body")
         page.keyboard.press("Enter")
-        expect(page.locator(".el-panel").get_by_text(f"{key}: body")).to_be_visible()
+        expect(page.locator(".el-panel .el-plot").get_by_text(f"{key}: body")).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)

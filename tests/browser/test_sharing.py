@@ -190,7 +190,7 @@ def test_a_story_steps_by_keyboard_with_no_fit_running(visit, server, table):
 
 def test_a_lesson_follows_its_slider_and_leads_to_ones_own_data(page):
     go(page, "Learn")
-    reading = page.locator(".el-text.name")
+    reading = page.locator(".el-text.answer")
     expect(reading).to_contain_text("at every angle")
     before = reading.inner_text()
     slide(page, 0, 3)
