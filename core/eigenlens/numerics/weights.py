@@ -109,11 +109,12 @@ def _newton_rows(starts: Array, indices: Array, data: Array, columns: Array, tot
     for i in range(len(W)):
         x, w = data[starts[i] : starts[i + 1]], W[i]
         cells, mass, fitted = len(x), 0.0, 0.0
-        basis = np.empty((cells, rank))
+        basis = np.empty((rank, cells))
         for j in range(cells):
             mass += x[j]
+            column = columns[indices[starts[i] + j]]
             for k in range(rank):
-                basis[j, k] = columns[indices[starts[i] + j], k]
+                basis[k, j] = column[k]
         for k in range(rank):
             fitted += w[k] * totals[k]
         for k in range(rank):  # at the optimum the model's total is the row's
@@ -124,42 +125,22 @@ def _newton_rows(starts: Array, indices: Array, data: Array, columns: Array, tot
 
 @kernel
 def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor: Array) -> None:
-    cells, rank = basis.shape
+    rank, cells = basis.shape
+    model, change, slope, move = 1e-12 * x, np.empty(cells), np.empty(rank), np.empty(rank)
     scaled = np.empty_like(basis)
-    model, change, slope, target = np.empty(cells), np.empty(cells), np.empty(rank), np.empty(rank)
+    _add_rows(basis, w, model)
     for _ in range(100):
-        for k in range(rank):
-            slope[k] = totals[k]
-        for j in range(cells):
-            value = 1e-12 * x[j]
-            for k in range(rank):
-                value += basis[j, k] * w[k]
-            model[j] = value
-            ratio, root = x[j] / value, np.sqrt(x[j]) / value
-            for k in range(rank):
-                slope[k] -= ratio * basis[j, k]
-                scaled[j, k] = root * basis[j, k]
-        curvature = np.dot(scaled.T, scaled)
-        for k in range(rank):
-            curvature[k, k] += 1e-9 * totals[k] ** 2 / mass
-            target[k] = -slope[k]
-            for other in range(rank):
-                target[k] += curvature[k, other] * w[other]
-        move = w.copy()
-        _solve(curvature, target, move, factor)
+        _direction(x, model, basis, totals, w, mass, slope, move, scaled, factor)
         descent = drift = 0.0
         for k in range(rank):
-            move[k] -= w[k]
             descent -= slope[k] * move[k]
             drift += totals[k] * move[k]
+        change[:] = 0
+        _add_rows(basis, move, change)
         length = 1.0
         for j in range(cells):
-            value = 0.0
-            for k in range(rank):
-                value += basis[j, k] * move[k]
-            change[j] = value
-            if value < -0.9 * model[j]:  # keep every fitted cell positive
-                length = min(length, -0.9 * model[j] / value)
+            if change[j] < -0.9 * model[j]:  # keep every fitted cell positive
+                length = min(length, -0.9 * model[j] / change[j])
         for _halving in range(30):
             rise = drift
             for j in range(cells):
@@ -169,8 +150,64 @@ def _newton(x: Array, basis: Array, totals: Array, w: Array, mass: float, factor
             length /= 2
         for k in range(rank):
             w[k] = max(w[k] + length * move[k], 0.0)
+        for j in range(cells):
+            model[j] += length * change[j]
         if descent < 1e-7 * mass:  # Newton squares the error, so the step just taken left far less
             return
+
+
+@kernel
+def _add_rows(basis: Array, amounts: Array, out: Array) -> None:
+    for k in range(len(basis)):
+        if amounts[k] != 0:
+            for j in range(len(out)):
+                out[j] += amounts[k] * basis[k, j]
+
+
+@kernel
+def _direction(
+    x: Array,
+    model: Array,
+    basis: Array,
+    totals: Array,
+    w: Array,
+    mass: float,
+    slope: Array,
+    move: Array,
+    scaled: Array,
+    factor: Array,
+) -> None:
+    """Fill in `slope`, and Newton's `move` that keeps w >= 0.
+
+    A weight that its own slope and curvature would take past zero heads there and is left out of the
+    equations (Bertsekas 1982), whose cost grows with the square of their number.
+    """
+    rank, cells = basis.shape
+    roots = np.sqrt(x)
+    weights, kept, size = roots / model, np.empty(rank, np.int64), 0
+    for k in range(rank):
+        pull = bend = 0.0
+        for j in range(cells):
+            value = weights[j] * basis[k, j]
+            scaled[size, j] = value
+            pull += roots[j] * value
+            bend += value * value
+        slope[k], move[k] = totals[k] - pull, -w[k]
+        if slope[k] < w[k] * bend:
+            kept[size] = k
+            size += 1
+    curvature = np.dot(scaled[:size], scaled[:size].T)
+    target, best = np.empty(size), np.empty(size)
+    for a in range(size):
+        curvature[a, a] += 1e-9 * totals[kept[a]] ** 2 / mass
+        best[a] = w[kept[a]]
+    for a in range(size):
+        target[a] = -slope[kept[a]]
+        for b in range(size):
+            target[a] += curvature[a, b] * best[b]
+    _solve(curvature, target, best, factor)
+    for a in range(size):
+        move[kept[a]] += best[a]
 
 
 def free_weights(X: Array, H: Array) -> Array:
