@@ -34,7 +34,9 @@ def test_grid_forces_match_the_exact_ones(spread, flatness):
     centres = rng.standard_normal((2, 8))
     Y = spread * (centres[:, rng.integers(8, size=4000)] + 0.15 * rng.standard_normal((2, 4000)))
     Y = np.ascontiguousarray(Y * [[1], [flatness]], np.float32)
-    exact, far, near = np.full((3, 2, 4000), np.nan, np.float32)
-    normaliser = sum(task() for task in exact_tasks(Y, exact))
+    far, near = np.full((2, 2, 4000), np.nan, np.float32)
+    normaliser = sum(task() for task in exact_tasks(Y, far, near))
+    exact = far + near
+    far[:] = near[:] = np.nan
     assert sum(task() for task in grid_tasks(Y, far, near)) == pytest.approx(normaliser, rel=2e-3)
     assert np.linalg.norm(far + near - exact) < 0.01 * np.linalg.norm(exact)

@@ -35,7 +35,7 @@ ONE = np.float32(1)
 
 def repulsion_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
     """Independent tasks that leave the repulsion in `far + near`, and whose results sum to Z."""
-    return exact_tasks(Y, far) if Y.shape[1] <= EXACT_ROWS or len(Y) == 3 else grid_tasks(Y, far, near)
+    return (exact_tasks if Y.shape[1] <= EXACT_ROWS or len(Y) == 3 else grid_tasks)(Y, far, near)
 
 
 def depth(Y: Array) -> Array | None:
@@ -43,31 +43,41 @@ def depth(Y: Array) -> Array | None:
     return Y[2] if len(Y) == 3 else None
 
 
-def exact_tasks(Y: Array, out: Array) -> list[Task]:
-    return [partial(_all_pairs, Y, depth(Y), rows.start, rows.stop, out) for rows in blocks(Y.shape[1], 1250)]
+def exact_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
+    """A pair pushes both its points, so each task needs an output of its own."""
+    outs = [far, near] if Y.shape[1] > 1000 else [far]
+    near[:] = 0
+    return [partial(_all_pairs, Y, depth(Y), first, len(outs), out) for first, out in enumerate(outs)]
 
 
 @kernel
-def _all_pairs(Y: Array, z: Array | None, first: int, last: int, out: Array) -> float:
-    x, y = Y[0], Y[1]
+def _all_pairs(Y: Array, z: Array | None, first: int, stride: int, out: Array) -> float:
+    """Every `stride`-th point from `first` on, with each point before it."""
+    x, y, out_x, out_y, out_z = Y[0], Y[1], out[0], out[1], out[-1]
+    out.fill(0)
     normaliser = 0.0
-    for i in range(first, last):
+    for i in range(first, len(x), stride):
         total = push_x = push_y = push_z = np.float32(0)
-        for j in range(len(x)):
-            dx, dy = x[i] - x[j], y[i] - y[j]
+        here_x, here_y, here_z = x[i], y[i], Y[-1, i]
+        for j in range(i):
+            dx, dy = here_x - x[j], here_y - y[j]
             spread = ONE + dx * dx + dy * dy
             if z is not None:
-                spread += (z[i] - z[j]) ** 2
+                spread += (here_z - z[j]) ** 2
             K = ONE / spread
             total += K
             push_x += K * K * dx
             push_y += K * K * dy
             if z is not None:
-                push_z += K * K * (z[i] - z[j])
-        out[0, i], out[1, i] = push_x, push_y
+                push_z += K * K * (here_z - z[j])
+                out_z[j] -= K * K * (here_z - z[j])
+            out_x[j] -= K * K * dx
+            out_y[j] -= K * K * dy
+        out_x[i] += push_x
+        out_y[i] += push_y
         if z is not None:
-            out[2, i] = push_z
-        normaliser += float(total) - 1
+            out_z[i] += push_z
+        normaliser += 2 * float(total)
     return normaliser
 
 
@@ -80,9 +90,8 @@ def grid_tasks(Y: Array, far: Array, near: Array) -> list[Task]:
         near[:] = 0
         return [partial(_huddled, Y, far)]
     wanted = max(min(span / 32, FINE_SPACING / 4), span / max(n**0.5, 96))  # about one node a point
-    spacing = 2 ** (
-        math.ceil(4 * math.log2(wanted)) / 4
-    )  # few distinct values, so the kernel's spectrum is reused
+    # Few distinct values, so the kernel's spectrum is reused.
+    spacing = 2 ** (math.ceil(4 * math.log2(wanted)) / 4)
     cutoff = CUTOFF_CELLS * spacing if spacing > FINE_SPACING else 0.0
     tasks: list[Task] = [partial(_mesh, Y, low, extent, spacing, cutoff, far)]
     if not cutoff:
