@@ -1,4 +1,4 @@
-"""Names for the array types that the whole library passes around."""
+"""The array types that the whole library passes around, and the two ways into either kind."""
 
 from typing import Any, TypeAlias
 
@@ -7,3 +7,12 @@ from scipy.sparse import csr_array
 
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Array | csr_array
+
+
+def dense(X: Matrix) -> Array:
+    return X.toarray() if isinstance(X, csr_array) else X
+
+
+def cells(X: Matrix) -> Array:
+    """The stored values."""
+    return X.data if isinstance(X, csr_array) else X

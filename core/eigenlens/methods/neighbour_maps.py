@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, Stage
 from eigenlens.methods.result import Result
@@ -16,7 +16,7 @@ from eigenlens.numerics.affinities import gaussian_affinities
 from eigenlens.numerics.alignment import aligned
 from eigenlens.numerics.neighbours import smallest
 from eigenlens.numerics.parallel import blocks, map_blocks
-from eigenlens.numerics.rows import centred, column_means, dense, squared_lengths, unit_rows
+from eigenlens.numerics.rows import centred, column_means, squared_lengths, unit_rows
 
 LISTED_NEIGHBOURS = 15
 MOST_ROWS_IN_3D = 20_000
@@ -97,18 +97,18 @@ def attention(X: Matrix, metric: str, perplexity: float, stage: Stage, on_step: 
 
 
 def finished(Y: Array, start: Array, original: Array, twins: Array) -> Array:
-    """A map in the original numbering, turned to face like PCA's so that maps compare, with equal rows
-    together.
-    """
+    """A map in the original numbering, turned to face like the PCA, with equal rows together."""
     return aligned(Y.astype(np.float64), start[:, : Y.shape[1]])[original][twins]
 
 
-def nearest_fitted(result: Result, X: Matrix, k: int, own: Array | None = None) -> tuple[Array, Array]:
+def nearest_fitted(
+    result: Result, X: Matrix, k: int, own: Array | None = None, among: Array | None = None
+) -> tuple[Array, Array]:
     """Each row's k nearest fitted rows, and their squared distances.
 
-    `own` names a fitted row to skip for each.
+    `own` names a fitted row to skip for each. With `among`, only those fitted rows are searched.
     """
-    fitted = result.prepared.values
+    fitted = result.prepared.values if among is None else result.prepared.values[among]
     if getattr(result.params, "metric", result.dataset.metric) == "cosine":
         fitted, X = unit_rows(fitted), unit_rows(X)
     mean = column_means(fitted)

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.load import load
 from eigenlens.errors import InputError
 from eigenlens.methods.neighbour_maps import nearest_fitted
 from eigenlens.methods.result import Result
 from eigenlens.numerics.parallel import map_blocks, serial_blas
-from eigenlens.numerics.rows import column_means, dense
+from eigenlens.numerics.rows import column_means
 
 USUAL = 99
 """A row is flagged when it lies well past this percentile of the fitted rows."""
@@ -39,14 +39,23 @@ def _distances(result: Result, X: Matrix, scores: Array, own: Array | None = Non
 
 def _reference(result: Result) -> pd.DataFrame:
     """The fitted rows' own distances; without components, those of a seeded sample."""
-    count = len(result.scores)
-    rows = np.sort(
-        np.random.default_rng(0).permutation(count)[
-            : count if result.components is not None else REFERENCE_ROWS
-        ]
-    )
-    X = result.prepared.values
-    return _distances(result, X if len(rows) == count else X[rows], result.scores[rows], rows).set_axis(rows)
+    X, count = result.prepared.values, len(result.scores)
+    if result.components is not None:
+        return _distances(result, X, result.scores)
+    return _own_distances(result, np.sort(np.random.default_rng(0).permutation(count)[:REFERENCE_ROWS]))
+
+
+def _own_distances(result: Result, rows: Array) -> pd.DataFrame:
+    return _distances(result, result.prepared.values[rows], result.scores[rows], rows).set_axis(rows)
+
+
+def _with_suspects(result: Result, reference: pd.DataFrame) -> pd.DataFrame:
+    """Adds to a sample the rows furthest from it. A row with no near neighbour has none in the sample."""
+    if len(reference) == len(result.scores):
+        return reference
+    bounds = nearest_fitted(result, result.prepared.values, 1, among=reference.index.to_numpy())[1][:, 0]
+    suspects = np.setdiff1d(np.argsort(-bounds, kind="stable")[:REFERENCE_ROWS], reference.index)
+    return pd.concat([reference, _own_distances(result, suspects)]) if len(suspects) else reference
 
 
 def _causes(
@@ -73,17 +82,12 @@ def _ratios(distances: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
 
 
 def odd_rows(result: Result) -> pd.DataFrame:
-    """The strangest fitted rows first, with their "position" and how many "times the usual" distance they
-    lie.
-    """
-    reference = _reference(result)
-    times = (
-        _ratios(reference, reference)
-        .max(axis=1)
-        .sort_values(ascending=False, kind="stable")
-        .head(LISTED_ROWS)
-    )
-    rows, table = times.index.to_numpy(), reference.loc[times.index]
+    """The strangest rows first, with their "position" and how many "times the usual" distance they lie."""
+    with serial_blas():
+        reference = _reference(result)
+        measured = _with_suspects(result, reference)
+    times = _ratios(measured, reference).max(axis=1).nlargest(LISTED_ROWS)
+    rows, table = times.index.to_numpy(), measured.loc[times.index]
     causes = _causes(result, result.prepared.values[rows], result.scores[rows], table, reference)
     return table.assign(**{"times the usual": times, "because of": causes, "position": rows}).set_axis(
         result.row_ids[rows]
@@ -99,8 +103,7 @@ def place(result: Result, new_rows: Any) -> pd.DataFrame:
         X = result.prepared.recipe.apply(dataset)
         scores = result.method.transform(result, X)
         distances, reference = _distances(result, X, scores), _reference(result)
-        # A model fits its own rows a little better than fresh ones, by about the share of its freedom that
-        # it used.
+        # A model fits its own rows better than fresh ones, by about the share of its freedom that it used.
         used = 0 if result.components is None else min(result.rank / len(result.scores), 0.5)
         bound = 1.15 / (1 - used) * reference.quantile(USUAL / 100) + 1e-6 * reference.to_numpy().max()
         flagged = np.flatnonzero((distances > bound).any(axis=1))
