@@ -227,3 +227,13 @@ def test_the_log_keeps_where_an_error_was_and_not_what_it_quoted(caplog):
         message = explain(error).message
     assert "KeyError" in caplog.text and "test_links.py" in caplog.text
     assert "patient 17" not in caplog.text + message
+
+
+def test_changing_one_role_keeps_the_columns_that_a_command_left_out(cache, view, tmp_path):
+    view = stored_view(cache, [tmp_path / "it's.csv"], drop_columns=("b",))
+    dataset = cache.get(view.source.key)
+    assert view.role(dataset, "b") == "ignored"
+    labelled = view.with_role(dataset, "d", "label")
+    assert labelled.preparation.drop_columns == ("b", "d")
+    assert labelled.with_role(dataset, "b", "feature").preparation.drop_columns == ("d",)
+    assert labelled.with_role(dataset, "d", None) == view

@@ -118,9 +118,8 @@ class View:
         keys = str(self.options.get("factorisations", "vq pca nmf")).split()
         most = min(shape.rows, shape.columns, MOST_SHARED_RANK)
         rank = int(self.options.get("shared rank", 16 if images else min(5, most // 2 + 1)))
-        return [key for key in dict.fromkeys(keys) if key in METHODS and METHODS[key].factorises], min(
-            rank, most
-        )
+        known = [key for key in dict.fromkeys(keys) if key in METHODS and METHODS[key].factorises]
+        return known, min(rank, most)
 
     def shown_panels(self, shape: Shape, images: bool) -> list[tuple[Panel, dict[str, Any]]]:
         """The panels on this view's page, each with any setting that the page fixes."""
@@ -182,26 +181,26 @@ class View:
     def role(self, dataset: Dataset, column: str) -> Role:
         if column == dataset.id_name:
             return "id"
-        guess: Role = (
-            "ignored"
-            if column in dataset.ignored
-            else "label"
-            if column in dataset.annotations
-            else "feature"
-        )
-        return self.roles.get(column, guess)
+        if column in self.roles:
+            return self.roles[column]
+        if column in self.preparation.add_columns:
+            return "feature"
+        if column in dataset.ignored or column in self.preparation.drop_columns:
+            return "ignored"
+        return "label" if column in dataset.annotations else "feature"
 
     def with_role(self, dataset: Dataset, column: str, role: Role | None) -> "View":
         """The column in a new role, or with None back in the one that was guessed."""
         roles = {name: each for name, each in (self.roles | {column: role}).items() if each}
-        features = {name for name, each in roles.items() if each == "feature"}
-        preparation = replace(
-            self.preparation,
-            drop_columns=tuple(
-                name for name in roles if name not in features and name not in dataset.annotations
-            ),
-            add_columns=tuple(name for name in features if name in dataset.annotations),
+        dropped, added = (
+            [name for name in names if name != column]
+            for names in (self.preparation.drop_columns, self.preparation.add_columns)
         )
+        if role == "feature" and column in dataset.annotations:
+            added.append(column)
+        elif role not in (None, "feature") and column not in dataset.annotations:
+            dropped.append(column)
+        preparation = replace(self.preparation, drop_columns=tuple(dropped), add_columns=tuple(added))
         colour = column if role == "label" else None if self.colour == column else self.colour
         return replace(self.unzoomed(), roles=roles, preparation=preparation, colour=colour)
 
