@@ -2,9 +2,21 @@
 
 import click
 
-from benchmarks import family, fits, load, page, planted
+from benchmarks import family, features, fits, load, page, planted
 
-NAMES = ("tsne", "nmf", "pca", "quality", "reading", "family", "advice", "page", "load", "cluster")
+NAMES = (
+    "tsne",
+    "nmf",
+    "pca",
+    "quality",
+    "reading",
+    "family",
+    "advice",
+    "page",
+    "features",
+    "load",
+    "cluster",
+)
 
 
 @click.command()
@@ -21,6 +33,7 @@ def main(only: tuple[str, ...], vectors: list[str], text: list[str]) -> None:
         "family": family.methods,
         "advice": planted.report,
         "page": page.pages,
+        "features": features.features,
         "load": load.viewers,
         "cluster": load.beyond_memory,
     }

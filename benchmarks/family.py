@@ -1,6 +1,4 @@
-"""Every other method through `el.fit`, on small data and at 70,000 rows, beside its library or nearest
-peer.
-"""
+"""Every other method through `el.fit`, on small data and at 70,000 rows, beside its nearest peer."""
 
 import warnings
 from collections.abc import Callable
@@ -25,9 +23,8 @@ def _umap(X: Any) -> Any:
 
 PEERS: dict[str, Callable[[Any], Any] | None] = {
     "svd": decomposition.TruncatedSVD(10, random_state=0).fit_transform,
-    "vq": lambda X: cluster.KMeans(10, n_init=10 if len(X) < 2000 else 1, random_state=0).fit(
-        X
-    ),  # as many starts as ours
+    # As many starts as ours.
+    "vq": lambda X: cluster.KMeans(10, n_init=10 if len(X) < 2000 else 1, random_state=0).fit(X),
     "ica": decomposition.FastICA(10, random_state=0).fit_transform,
     "fa": decomposition.FactorAnalysis(10, random_state=0).fit_transform,
     "kpca": decomposition.KernelPCA(10, kernel="rbf", random_state=0).fit_transform,
