@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from eigenlens.arrays import dense
 from eigenlens.figures import charts, markup
 from eigenlens.figures.rows import pixel_range, thumbnail
 from eigenlens.methods.result import Result
-from eigenlens.numerics.rows import dense
 from pages.parts.bridge import chart
 from pages.parts.loaded import Loaded
 from pages.parts.text import say

@@ -55,9 +55,7 @@ def page(visit):
 
 @pytest.fixture
 def table(tmp_path):
-    """Writes a CSV of two far groups, whose labels alternate, so that a row's place says nothing of its
-    colour.
-    """
+    """Writes a CSV of two far groups. Labels alternate, so a row's place says nothing of its colour."""
 
     def write(rows=120, name="samples.csv"):
         rng = np.random.default_rng(rows)

@@ -127,9 +127,7 @@ def points(page, panel):
 
 
 def coloured_rows(page, panel):
-    """For each row, whether the canvas has colour where its point is, rather than the grey of the
-    unselected.
-    """
+    """For each row, whether its point on the canvas has colour, not the grey of the unselected."""
     return np.array(
         read(
             page,

@@ -24,6 +24,7 @@ from eigenlens.figures.style import (
     numbers,
     plain,
     short,
+    upright,
 )
 from eigenlens.quality.groups import Contrast
 
@@ -41,15 +42,7 @@ def criteria(evidence: pd.DataFrame, rank: int) -> list[Figure]:
         if beside:
             charts[-1]["data"].append(trace)
             continue
-        mark = {
-            "type": "line",
-            "yref": "paper",
-            "x0": rank,
-            "x1": rank,
-            "y0": 0,
-            "y1": 1,
-            "line": {"color": PALETTE[1], "dash": "dot"},
-        }
+        mark = upright(rank, PALETTE[1], dash="dot")
         y = axis(range=[0, min(known.max(), 1.5) * 1.05]) if "error" in name else axis(rangemode="tozero")
         charts.append(figure([trace], axis("Rank", showgrid=False), y, shapes=[mark], **LEGEND_ON_TOP))
     return charts

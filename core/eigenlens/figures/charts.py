@@ -22,6 +22,7 @@ from eigenlens.figures.style import (
     named_axis,
     numbers,
     plain,
+    upright,
 )
 from eigenlens.methods.result import Result
 
@@ -67,15 +68,7 @@ def curves(named: Mapping[str, tuple[Any, Any]], title: str, rank: int) -> Figur
         line(ranks, shares, colour, name=name) | {"mode": "lines+markers" if len(ranks) < 30 else "lines"}
         for (name, (ranks, shares)), colour in zip(named.items(), PALETTE, strict=False)
     ]
-    mark = {
-        "type": "line",
-        "yref": "paper",
-        "x0": rank,
-        "x1": rank,
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": MUTED, "dash": "dot"},
-    }
+    mark = upright(rank, dash="dot")
     y = axis(title, tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return figure(
         traces, axis("Rank", showgrid=False), y, shapes=[mark], hovermode="x unified", **LEGEND_ON_TOP
@@ -152,17 +145,14 @@ def weights(result: Result, colours: Colouring) -> Figure:
             "tickvals": numbers(firsts + sizes / 2),
             "ticktext": [plain(colours.groups[code].name, 16) for code in present],
         }
-    divider = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": MUTED, "width": 1}}
-    shapes = [divider | {"x0": first - 0.5, "x1": first - 0.5} for first in firsts[1:].tolist()]
+    shapes = [upright(first - 0.5, width=1) for first in firsts[1:].tolist()]
     return figure([heat], x, named_axis(result.axis_names, autorange="reversed"), shapes=shapes)
 
 
 def row_beside_model(
     names: pd.Index, prepared: Array, rebuilt: Array, own_units: tuple[Array, Array]
 ) -> Figure:
-    """One row and its reconstruction as paired bars, on the prepared scale so that all columns can be
-    seen.
-    """
+    """A row and its reconstruction as paired bars, on the prepared scale so that every column shows."""
     shown = np.sort(np.argsort(-np.maximum(np.abs(prepared), np.abs(rebuilt)), kind="stable")[:24])
     bars = [
         {

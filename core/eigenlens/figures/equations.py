@@ -6,11 +6,10 @@ from html import escape
 
 import numpy as np
 
-from eigenlens.arrays import Array
+from eigenlens.arrays import Array, dense
 from eigenlens.figures.markup import bars, components, data_uri, png, signed_pixels
 from eigenlens.figures.rows import pixel_range, thumbnail
 from eigenlens.methods.result import Result
-from eigenlens.numerics.rows import dense
 from eigenlens.quality.factorisations import sparsity
 
 

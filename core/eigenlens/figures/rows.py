@@ -5,10 +5,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from eigenlens.arrays import Array
+from eigenlens.arrays import Array, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.figures.markup import png, snippet
-from eigenlens.numerics.rows import dense
 
 MOST_ROWS, MOST_FEATURES = 5000, 50
 

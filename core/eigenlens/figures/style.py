@@ -10,8 +10,8 @@ from eigenlens.arrays import Array
 
 Figure: TypeAlias = dict[str, Any]
 
-# Any two stay at least 17 apart in CIELAB under simulated protanopia and deuteranopia. Grey means "not
-# selected".
+# Any two stay at least 17 apart in CIELAB under simulated protanopia and deuteranopia.
+# Grey is left out: it means "not selected".
 PALETTE = (
     "#3f90da",
     "#ffa90e",
@@ -72,6 +72,12 @@ def line(
         "line": {"color": colour, "width": width},
         **more,
     }
+
+
+def upright(x: float, colour: str = MUTED, **style: Any) -> dict[str, Any]:
+    """A shape: a line from the bottom of a chart to its top."""
+    ends = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    return {"type": "line", **ends, "line": {"color": colour, **style}}
 
 
 def short(value: float) -> str:

@@ -71,9 +71,8 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     on_step(Step("Correlating"))
     rows, mean = X.shape[0], column_means(X)
     roots = np.sqrt(column_squares(X, mean))
-    used = np.flatnonzero(
-        roots > 1e-12 * np.abs(mean) * rows**0.5
-    )  # an image's blank border has no correlations
+    # An image's blank border has no correlations.
+    used = np.flatnonzero(roots > 1e-12 * np.abs(mean) * rows**0.5)
     if isinstance(X, csr_array) and len(used) > WIDEST_MATRIX:
         # Two rare terms that share one document correlate perfectly, and would take a factor for themselves.
         used = np.intersect1d(

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.tables.table import listed
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, option, setting
 from eigenlens.numerics.parallel import map_blocks
-from eigenlens.numerics.rows import column_means, dense
+from eigenlens.numerics.rows import column_means
 from eigenlens.numerics.separating import MOST_COLUMNS, colliding, patterns, separate
 from eigenlens.numerics.svd import principal_scores
 

@@ -13,13 +13,13 @@ import scipy.linalg
 from scipy.sparse import issparse
 from scipy.sparse.linalg import eigsh
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, option, setting
 from eigenlens.methods.stages import lowered
 from eigenlens.numerics.parallel import map_blocks
-from eigenlens.numerics.rows import centred, column_means, dense, pair_distances, squared_lengths
+from eigenlens.numerics.rows import centred, column_means, pair_distances, squared_lengths
 from eigenlens.numerics.svd import decompose, signs
 
 EXACT_ROWS, LANDMARKS = 3000, 1000

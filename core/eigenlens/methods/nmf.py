@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.limits import check
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, option, rank_setting, setting
 from eigenlens.numerics.nmf import Loss, best_weights, factorise
-from eigenlens.numerics.rows import cells, dense
 from eigenlens.numerics.sparse_codes import emptying_penalty, penalised
 from eigenlens.numerics.weights import least_squares_weights
 

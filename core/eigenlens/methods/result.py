@@ -118,9 +118,7 @@ class Result(Fit):
         return pd.DataFrame(values, self.feature_names.rename("feature"), self.axis_names)
 
     def reconstruct(self, rows: Sequence[int] | slice = slice(None)) -> Array:
-        """The fitted rows, or those at these positions, as the model gives them back, in the data's own
-        units.
-        """
+        """The fitted rows, or those at these positions, rebuilt by the model in the data's own units."""
         positions = np.arange(len(self.scores))[rows]
         check("cells", len(positions) * len(self.feature_names), "The reconstruction")
         return self.prepared.recipe.invert(self.model_rows(positions), positions)
@@ -152,9 +150,8 @@ class Result(Fit):
         if shown := self.shown_axes(axes):
             return scores[:, list(shown)]
         mean = self.scores.mean(axis=0)
-        return (scores - mean) @ np.linalg.lstsq(self.scores - mean, self._flat_view)[
-            0
-        ] + self._flat_view.mean(axis=0)
+        plane = np.linalg.lstsq(self.scores - mean, self._flat_view)[0]
+        return (scores - mean) @ plane + self._flat_view.mean(axis=0)
 
     def shown_axes(self, axes: Sequence[int] | None = None) -> tuple[int, ...] | None:
         """The axes that `picture` shows, or None for a flat view of all of them."""

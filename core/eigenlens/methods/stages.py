@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, OnStep, Stage, Step
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.alignment import aligned
 from eigenlens.numerics.neighbours import Graph, nearest_neighbours
 from eigenlens.numerics.parallel import blocks
-from eigenlens.numerics.rows import centred, column_means, dense, project, unit_rows
+from eigenlens.numerics.rows import centred, column_means, project, unit_rows
 from eigenlens.numerics.svd import LONGEST_GRAM, Decomposition, decompose, principal_scores, terms_to_keep
 
 WIDEST_SPACE = 100
@@ -30,9 +30,7 @@ def leading_terms(X: Matrix, rank: int, stage: Stage, *, centre: bool, name: str
 
 
 def flat_view(fit: Fit, X: Matrix, stage: Stage) -> Array:
-    """A fit's own view, or else the widest flat view of its scores, turned to face like the PCA of the
-    data.
-    """
+    """A fit's own view, or else the widest flat view of its scores, turned to face like the PCA."""
     flat = principal_scores(np.array(fit.scores, order="C"), 2) if fit.view is None else fit.view
     if fit.sample is not None:
         return flat

@@ -31,13 +31,8 @@ class Parameters:
 def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
     near = maps.attention(X, params.metric, params.perplexity, stage, on_step)
     P = joint_probabilities(near.indices, near.probabilities)
-    start, original, notes, details = (
-        near.start[:, : params.dimensions],
-        near.original,
-        near.notes,
-        near.details,
-    )
-    twins = near.twins
+    start, original, twins = near.start[:, : params.dimensions], near.original, near.twins
+    notes, details = near.notes, near.details
     del near  # about as large as P
 
     def report(step: int, Y: Array) -> None:

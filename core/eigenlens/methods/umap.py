@@ -57,9 +57,8 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     start = near.start[:, : params.dimensions]
     start = start + 1e-4 * start.std() * np.random.default_rng(seed).standard_normal(start.shape)
     with warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore", UserWarning
-        )  # that a seed means one thread, and a given graph no transform
+        # It warns that a seed means one thread, and a given graph no transform.
+        warnings.simplefilter("ignore", UserWarning)
         model = UMAP(
             params.neighbours,
             params.dimensions,

@@ -97,9 +97,7 @@ class _Cells:
         return np.arange(sizes.sum()) + np.repeat(self.bounds[chosen] - np.cumsum(sizes) + sizes, sizes)
 
     def calibrate(self) -> tuple[int, float]:
-        """The number of candidates that reaches the wanted share of true neighbours, and the share
-        reached.
-        """
+        """How many candidates reach the wanted share of true neighbours, and the share reached."""
         n = len(self.X)
         checked = np.random.default_rng(0).choice(n, CHECKED_ROWS, replace=False)
         centre = self.centres.mean(axis=0)

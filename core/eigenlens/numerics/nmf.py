@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.numerics.factors import svd_start
 from eigenlens.numerics.hals import Hals
 from eigenlens.numerics.poisson import Poisson
-from eigenlens.numerics.rows import cells, squared_lengths
+from eigenlens.numerics.rows import squared_lengths
 from eigenlens.numerics.weights import least_squares_weights, poisson_weights
 
 Loss = Literal["frobenius", "kl"]

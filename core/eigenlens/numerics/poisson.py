@@ -11,10 +11,9 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.numerics.factors import row_blocks
 from eigenlens.numerics.parallel import blocks, kernel, run_all
-from eigenlens.numerics.rows import cells
 
 READ_EVERY = 4
 FLOOR = 1e-12  # a zero could never grow again

@@ -3,19 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.numerics.parallel import kernel, map_blocks
 
 BLOCK_CELLS = 250_000  # a float32 block of this size stays in a core's own cache
-
-
-def dense(X: Matrix) -> Array:
-    return X.toarray() if isinstance(X, csr_array) else X
-
-
-def cells(X: Matrix) -> Array:
-    """The stored values."""
-    return X.data if isinstance(X, csr_array) else X
 
 
 def block_rows(X: Matrix) -> int:

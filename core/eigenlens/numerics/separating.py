@@ -99,9 +99,7 @@ class _Search:
         return groups * len(self.bits) + self.classes[rows]
 
     def within(self, most: int, rows: Array, groups: Array, allowed: Array) -> list[int] | None:
-        """At most `most` allowed columns that finish the job, or None if there are none or the budget
-        ends.
-        """
+        """At most `most` allowed columns that finish the job. None if none do, or the budget ends."""
         if not len(rows):
             return []
         self.budget -= 20_000 + len(rows) * (self.bits.shape[1] + 100)

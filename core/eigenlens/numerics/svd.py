@@ -15,9 +15,9 @@ import scipy.linalg
 from scipy.sparse import csr_array, issparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.numerics.parallel import blocks, map_blocks, stream_blocks
-from eigenlens.numerics.rows import centred, column_means, dense, project
+from eigenlens.numerics.rows import centred, column_means, project
 
 SMALL_WORK = 3e7  # rows x columns x the shorter of them; the SVD then takes some 20 ms
 LONGEST_GRAM = 5000

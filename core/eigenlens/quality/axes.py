@@ -1,6 +1,4 @@
-"""What a result's axes stand for: their names, their ties to annotations and to a target, and their
-lineage.
-"""
+"""What a result's axes stand for: their names, ties to annotations and to a target, and lineage."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -36,9 +34,7 @@ def suggested_names(result: Result) -> list[str]:
 
 
 def relations(result: Result, annotations: pd.DataFrame) -> pd.DataFrame:
-    """The share of each axis's variance that each annotation explains, less what chance would:
-    annotations x axes.
-    """
+    """Annotations x axes: the share of the axis's variance explained, less what chance would explain."""
     shares = {}
     for name, column in annotations.iloc[result.prepared.rows].items():
         known = column.notna().to_numpy()
@@ -59,9 +55,7 @@ def relations(result: Result, annotations: pd.DataFrame) -> pd.DataFrame:
 
 
 def explained_target(result: Result, target: pd.Series) -> tuple[float, pd.DataFrame]:
-    """The five-fold cross-validated R² of a linear fit on the scores, and each axis's correlation and R²
-    alone.
-    """
+    """The five-fold cross-validated R² of a linear fit on the scores; each axis's correlation and R²."""
     values = target.iloc[result.prepared.rows].to_numpy(np.float64, na_value=np.nan)
     known = np.isfinite(values)
     y, scores = values[known], result.scores[known]

@@ -11,13 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import cKDTree
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.methods import tsne
 from eigenlens.methods.method import OnStep, Step, no_stage
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.neighbours import nearest_neighbours
 from eigenlens.numerics.parallel import library_threads
-from eigenlens.numerics.rows import dense
 from eigenlens.numerics.svd import principal_scores
 
 CONTEXT_ROWS, SMALLEST_GROUP, NEIGHBOURS = 1200, 10, 10
@@ -102,9 +101,7 @@ def _neighbours(X: Array, k: int) -> Array:
 
 
 def separateness(space: Array, chosen: Array, on_step: OnStep) -> Separateness:
-    """How cleanly the chosen rows part from the rest in the data, beside the best that lassos find in
-    noise.
-    """
+    """How cleanly the chosen rows part from the rest, beside the best that lassos find in noise."""
     rng = np.random.default_rng(0)
     chosen = chosen if chosen.mean() <= 0.5 else ~chosen
     # Thin large data, but keep a small group large enough to judge, together with the rows around it.

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.colouring import is_categorical
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.data.tables.table import listed
-from eigenlens.numerics.rows import column_means, dense
+from eigenlens.numerics.rows import column_means
 from eigenlens.numerics.svd import column_squares
 
 SIDE_ROWS, SHOWN_COLUMNS, BINS = 4000, 8, 16
@@ -43,8 +43,7 @@ def contrast(dataset: Dataset, prepared: Prepared, group: Array, others: Array) 
     ) / max(counts.sum() - 2, 1)
     gaps = means[0] - means[1]
     effects = gaps / np.sqrt(np.maximum(pooled, 1e-4 * gaps**2 + 1e-300))
-    # Among many sparse columns, a rare one can have a huge d by luck. What the group has much of matters
-    # more.
+    # A rare sparse column can have a huge d by luck. What the group has much of matters more.
     telling = gaps if isinstance(prepared.values, csr_array) else np.abs(effects)
     top = np.argsort(-telling, kind="stable")[:SHOWN_COLUMNS]
     own = np.array([prepared.recipe.invert(mean[None])[0] for mean in means])

@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.methods.method import OnStep, no_stage
 from eigenlens.methods.result import Result
-from eigenlens.numerics.rows import column_means, dense
+from eigenlens.numerics.rows import column_means
 
 Coder = Callable[[Array, Array], Array]
 """From rows and components: the rows' codes."""

@@ -1,6 +1,4 @@
-"""How many components the data support. docs/advice.md describes the criteria and how often they are
-right.
-"""
+"""How many components the data support. See docs/advice.md for the criteria and their record."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +8,13 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, Step
 from eigenlens.numerics.common_factors import extract
 from eigenlens.numerics.nmf import quick_components
 from eigenlens.numerics.parallel import map_blocks
-from eigenlens.numerics.rows import column_means, dense
+from eigenlens.numerics.rows import column_means
 from eigenlens.numerics.svd import column_squares, decompose
 from eigenlens.numerics.weights import least_squares_weights
 from eigenlens.quality.clusters import cluster_counts

@@ -10,14 +10,13 @@ from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.methods.result import Result
 from eigenlens.numerics.parallel import kernel, map_blocks, run_all, stream_blocks
 from eigenlens.numerics.rows import (
     block_rows,
     centred,
     column_means,
-    dense,
     pair_distances,
     project,
     squared_lengths,

@@ -155,13 +155,8 @@ class Target(OnJob[dict[str, Any]]):
 
     def run(self, work: Work) -> dict[str, Any]:
         result = work.result(self.job)
-        return dict(
-            zip(
-                ("R²", "table"),
-                axes.explained_target(result, result.dataset.column(self.column)),
-                strict=True,
-            )
-        )
+        explained, table = axes.explained_target(result, result.dataset.column(self.column))
+        return {"R²": explained, "table": table}
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,8 @@ def report(steps: Sequence[Shown]) -> bytes:
         blobs={name: b64encode(content).decode() for content, name in blobs.items()},
         style=(web / "figures.css").read_text("utf-8"),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
-        script=re.sub(
-            r"(?m)^import .*$|^export ", "", script
-        ),  # the modules' names are unique: one scope does
+        # The modules' names are unique, so one scope does for all.
+        script=re.sub(r"(?m)^import .*$|^export ", "", script),
     ).encode()
 
 

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from eigenlens.arrays import Array
+from eigenlens.arrays import Array, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.errors import InputError
 from eigenlens.methods.result import Result
-from eigenlens.numerics.rows import dense
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_383
 
@@ -81,9 +80,8 @@ def _workbook(sheets: Mapping[str, pd.DataFrame]) -> bytes:
             if len(table) > SHEET_ROWS or table.shape[1] > SHEET_COLUMNS:
                 raise InputError(f"The table {name!r} is too large for a workbook. Export it as CSV.")
             sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\]", " ", name))
-            sheet.add_write_handler(
-                str, lambda sheet, *cell: sheet.write_string(*cell)
-            )  # never a formula or link
+            # Never a formula or link.
+            sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
             sheet.freeze_panes(1, 1)
             flat = table.reset_index(allow_duplicates=True)
             sheet.write_row(0, 0, [str(column) for column in flat.columns])

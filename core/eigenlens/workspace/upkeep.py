@@ -36,9 +36,7 @@ def usage(store: Store) -> dict[str, tuple[int, int]]:
 
 
 def expire(store: Store) -> None:
-    """Remove unshared uploads and addresses that have gone unused, and what a killed server left half
-    written.
-    """
+    """Remove unused uploads and addresses that have no link, and what a killed server half wrote."""
     before = time.time() - keep_days() * DAY
     with store.database() as index:
         stale = index.execute(

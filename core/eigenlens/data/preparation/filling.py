@@ -5,17 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.preparation.lowrank import LowRank, fit_low_rank
-from eigenlens.data.preparation.matrices import (
-    blocks,
-    cells,
-    count_cells,
-    dense,
-    signed_exp,
-    signed_log,
-    with_cells,
-)
+from eigenlens.data.preparation.matrices import blocks, count_cells, signed_exp, signed_log, with_cells
 
 _SAMPLE_CELLS = 1_000_000
 _LEAST_SAMPLE = 100

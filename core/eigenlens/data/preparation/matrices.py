@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells, dense
 
 _BLOCK_CELLS = 1 << 17  # a block and its temporaries stay in the processor's cache
 
@@ -16,15 +16,6 @@ def blocks(length: int, width: int) -> Iterator[slice]:
     """Slices that cover `length` rows of `width` cells."""
     step = max(1, _BLOCK_CELLS // max(1, width))
     return (slice(start, start + step) for start in range(0, length, step))
-
-
-def dense(matrix: Matrix) -> Array:
-    return matrix.toarray() if isinstance(matrix, csr_array) else matrix
-
-
-def cells(matrix: Matrix) -> Array:
-    """The stored values."""
-    return matrix.data if isinstance(matrix, csr_array) else matrix
 
 
 def with_cells(matrix: Matrix, stored: Array) -> Matrix:

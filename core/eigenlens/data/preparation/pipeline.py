@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.limits import check_shape
 from eigenlens.data.preparation import matrices
@@ -118,7 +118,7 @@ def _rescale(draft: Draft, choices: Preparation, log: bool) -> Normaliser | None
         normaliser = Normaliser(order, float(np.median(sizes)) if log else 1.0, sizes)
         draft.notes.append(f"Scaled each row to a {choices.normalise} of {normaliser.target:,.6g}.")
     if log:
-        mirrored = ", mirrored for negative values" if (matrices.cells(draft.values) < 0).any() else ""
+        mirrored = ", mirrored for negative values" if (cells(draft.values) < 0).any() else ""
         draft.notes.append(f"Replaced each value x by log(1 + x){mirrored}.")
     draft.values = rescale(draft.values, normaliser, log)
     return normaliser

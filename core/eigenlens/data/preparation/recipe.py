@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import matrices
 from eigenlens.data.preparation.categories import Categories
@@ -55,7 +55,7 @@ class Recipe:
         """One prepared row for each row of `dataset`. None is filtered out, and every gap is filled."""
         require_columns(dataset, [*self.added, *(each.name for each in self.categories)], SAME_COLUMNS)
         values = self.source.apply(dataset).astype(self.dtype, copy=False)
-        values = csr_array(values) if self.sparse else matrices.dense(values)
+        values = csr_array(values) if self.sparse else dense(values)
         values = matrices.beside(values, [numbers(dataset, name)[:, None] for name in self.added])
         values = mark_missing(values, self.missing_codes)
         if not np.isfinite(matrices.column_means(values)).all():
@@ -74,7 +74,7 @@ class Recipe:
         `rows` gives the positions of `matrix`'s rows among the prepared ones, whose sizes before
         normalising are known. Without it, normalised rows stay at their common size.
         """
-        values = np.array(matrices.dense(matrix), dtype=np.result_type(matrix.dtype, np.float32))
+        values = np.array(dense(matrix), dtype=np.result_type(matrix.dtype, np.float32))
         if self.divisors is not None:
             values *= self.divisors
         numeric = values[..., : len(self.kept)]
@@ -89,7 +89,7 @@ def rescale(values: Matrix, normaliser: Normaliser | None, log: bool) -> Matrix:
     """Rows normalised, then logarithms taken."""
     if normaliser:
         values = normaliser.apply(values)
-    return matrices.with_cells(values, matrices.signed_log(matrices.cells(values))) if log else values
+    return matrices.with_cells(values, matrices.signed_log(cells(values))) if log else values
 
 
 def refuse_infinite(values: Matrix, names: pd.Index) -> None:

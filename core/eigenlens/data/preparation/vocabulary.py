@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix
+from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.matrices import (
     beside,
     canonical,
-    cells,
     divide_columns,
     divide_rows,
     row_norms,

@@ -7,6 +7,10 @@ from typing import Any
 import click
 
 FILES = click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE...")
+SCHEDULER = click.option(
+    "--scheduler", metavar="ADDRESS", help="A Dask scheduler that shares this machine's folders."
+)
+LABEL = click.option("--label", help="The column to colour by and to measure agreement with.")
 
 
 def _shape(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, ...] | None:

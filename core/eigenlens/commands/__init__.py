@@ -1,0 +1,1 @@
+"""The larger commands of `eigenlens.cli`, and what all its commands share."""
