@@ -98,7 +98,7 @@ def main_setting(data: Loaded, slot: Slot, **options: Any) -> None:
         note = f" :gray[· {advice.rank} advised]" if advice.rank else " :gray[· no structure found]"
     with st.container(gap=None):
         _setting(data, slot, name, note=note, **options)
-        stops = described.stops(data.shape) if described.stops else ()
+        stops = described.stops_with(data.session.panel(slot).value(name, data.shape), data.shape)
         if advice and len(stops) > 1 and advice.rank in stops:
             place = stops.index(advice.rank) / (len(stops) - 1)
             st.html(f'<div class="el-mark"><i style="left: {place:.1%}"></i></div>')
@@ -153,8 +153,7 @@ def _widget(described: Setting, shape: Shape, *, value: Any, note: str = "", **o
                 described.title, titles, widget=st.segmented_control, value=value, required=True, **options
             )
         return
-    assert described.stops
-    stops = described.stops(shape)
+    stops = described.stops_with(value, shape)
     if not isinstance(stops, range):
         bound(st.select_slider, described.title, stops, value=stops[stops.index(value)], **options)
         return

@@ -32,6 +32,8 @@ class Shape:
 
 
 Bound = float | Callable[[Shape], float]
+LONGEST_SLIDER = 100
+"""The highest rank that is ever advised. It also bounds what a link can ask for."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,16 @@ class Setting:
             raise InputError(f"{reason}. Use {advised:g} or less.")
         return self.kind(value)
 
+    def stops_with(self, value: Any, shape: Shape) -> Sequence[float]:
+        """The slider's positions. One that counts from 1, as a rank's does, grows to hold a higher value."""
+        stops = self.stops(shape) if self.stops else ()
+        if stops and stops == range(1, len(stops) + 1) and value > len(stops):
+            return range(1, int(min(LONGEST_SLIDER, self.highest(shape))) + 1)
+        return stops
+
     def nearest(self, value: Any, shape: Shape) -> Any:
         """A remembered value, brought back within what these data allow."""
-        if self.stops:
-            stops = self.stops(shape)
+        if stops := self.stops_with(value, shape):
             return (
                 value
                 if stops[0] <= value <= stops[-1] and isinstance(stops, range)
