@@ -218,7 +218,8 @@ def _parts(X: Array, rng: np.random.Generator, tick: Callable[[], None]) -> _Ver
     near = range(linear.rank - 2, linear.rank + 3) if linear.rank <= 20 else (5, 10, 20, 35, 50)
     errors, stability = {}, {}
     folds, tests = column_folds(X.shape[1], rng), _row_folds(len(X))[:3]
-    for rank in sorted({min(max(rank, 1), most) for rank in (2, *near)}):
+
+    def measure(rank: int) -> None:
         bases = [quick_components(np.delete(X, test, axis=0), rank, None, tick) for test in tests]
         errors[rank] = np.concatenate(
             [
@@ -231,7 +232,11 @@ def _parts(X: Array, rng: np.random.Generator, tick: Callable[[], None]) -> _Ver
             for _ in range(2 if rank <= 20 else 1)
         ]
         stability[rank] = np.mean([_likeness(bases[0], H) for H in restarts])
-    table = pd.DataFrame(errors)
+
+    for rank in sorted({min(max(rank, 1), most) for rank in (2, *near, *range(3, min(near[0], 5)))}):
+        measure(rank)
+    while _least(table := pd.DataFrame(errors)) == max(errors) < most:  # the best so far may not be the best
+        measure(min(max(errors) + max(2, max(errors) // 5), most))
     criteria = {
         "held-out error": _least(table),
         "stability": max((rank for rank, value in stability.items() if value >= 0.95), default=1),
@@ -239,7 +244,7 @@ def _parts(X: Array, rng: np.random.Generator, tick: Callable[[], None]) -> _Ver
     baseline = np.sum(X.var(axis=0))
     evidence = {"held-out error": table.mean() / baseline, "stability over restarts": pd.Series(stability)}
     capped = f" The error was still falling at {most}, the highest rank tried." * (
-        criteria["held-out error"] == most == 50
+        criteria["held-out error"] == most
     )
     return _Verdicts(criteria["held-out error"], criteria, evidence, capped)
 
