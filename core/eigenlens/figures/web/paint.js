@@ -99,13 +99,18 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
   context.putImageData(image, 0, 0);
 }
 
-/** Row ids beside their points wherever there is room, earlier rows first. */
+export const fewSelected = (link) => link.selected && link.selectedCount <= 25;
+
+/** Row ids beside their points wherever there is room, earlier rows first. None covers one of a few selected points. */
 export function writeNames(canvas, pixels, link, { width, height, background, text, font, size }) {
   const context = canvas.getContext("2d");
   context.save();
   context.scale(window.devicePixelRatio, window.devicePixelRatio);
   Object.assign(context, { font: `${size}px ${font}`, fillStyle: text, strokeStyle: background, lineWidth: 3, lineJoin: "round" });
   const placed = [];
+  const spared = fewSelected(link) ? [...link.selected.keys()].filter((row) => link.selected[row]) : [];
+  const covers = (left, span, line) =>
+    spared.some((row) => pixels[2 * row] > left - 4 && pixels[2 * row] < left + span + 4 && Math.abs(pixels[2 * row + 1] - line + size / 3) < 0.8 * size);
   const room = (width * height) / (14 * size * size);
   for (let row = 0, tried = 0; row < link.ids.length && placed.length < room && tried < 4000; row++) {
     const [x, y] = [pixels[2 * row] + 5, pixels[2 * row + 1] - 4];
@@ -113,8 +118,8 @@ export function writeNames(canvas, pixels, link, { width, height, background, te
     tried++;
     const name = link.ids[row].slice(0, 24);
     const span = context.measureText(name).width;
-    const left = x + span > width ? x - 10 - span : x;
-    if (placed.some(([l, r, line]) => left < r + 8 && left + span > l - 8 && Math.abs(y - line) < size + 4)) continue;
+    const left = x + span > width || covers(x, span, y) ? x - 10 - span : x;
+    if (covers(left, span, y) || placed.some(([l, r, line]) => left < r + 8 && left + span > l - 8 && Math.abs(y - line) < size + 4)) continue;
     placed.push([left, left + span, y]);
     context.strokeText(name, left, y);
     context.fillText(name, left, y);

@@ -3,11 +3,10 @@
 import { add } from "./dom.js";
 import { bounds, inside, nearest, toPixels, toScale } from "./geometry.js";
 import { download } from "./link.js";
-import { paint, writeNames } from "./paint.js";
+import { fewSelected, paint, writeNames } from "./paint.js";
 import { react, theme } from "./plot.js";
 import { panelFigure, saveButtons } from "./saving.js";
 
-const NAMED_SELECTION = 25;
 const GLIDE_MS = 900;
 const BLANK = { data: [], layout: { xaxis: { showticklabels: false, zeroline: false }, yaxis: { showticklabels: false, zeroline: false } } };
 
@@ -28,6 +27,7 @@ export class Panel {
     this.nearRings = add(this.stage, "div", "el-plot");
     this.nearRings.style.pointerEvents = "none";
     this.tip = add(this.stage, "div", "el-tip");
+    this.ring.hidden = this.tip.hidden = true;
     this.progress = add(this.stage, "progress");
     this.caption = add(element, "div", "el-caption");
     const { signal } = this.listening;
@@ -49,6 +49,7 @@ export class Panel {
     this.ownCodes = ownCodes;
     if (subject !== this.subject) Object.assign(this, { subject, zoom, points: null, figure: BLANK });
     if (loaded) Object.assign(this, { points: loaded, figure });
+    else if (this.element.dataset.state === "final") this.element.dataset.state = "waiting";
     this.caption.textContent = caption;
     this.progress.hidden = !busy;
     this.canvas.setAttribute("aria-label", `${title}. ${caption}`);
@@ -73,11 +74,11 @@ export class Panel {
 
   async redraw() {
     const [outerWidth, outerHeight] = [this.stage.clientWidth, this.stage.clientHeight];
-    if (!outerWidth || !outerHeight) return;
     const { data, layout } = this.figure;
     const em = theme(this.element).size;
     const margin = { l: (layout.yaxis.showticklabels ? 4 : 1.9) * em, r: 2, t: 2, b: 3.2 * em };
     const [width, height] = [outerWidth - margin.l - margin.r, outerHeight - margin.t - margin.b];
+    if (!(width > 0 && height > 0)) return; // not laid out yet
     this.area = { left: margin.l, top: margin.t, width, height };
     this.extent = this.zoom ?? bounds(this.points ?? [], data);
     const box = (this.box = toScale(this.extent, width, height));
@@ -118,7 +119,7 @@ export class Panel {
     if (this.glide) this.advanceGlide();
     const look = { width, height, ...theme(this.element) };
     paint(canvas, this.pixels, this.colouring, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
-    if (link.ids && (link.rows.names || (link.selected && link.selectedCount <= NAMED_SELECTION))) writeNames(canvas, this.pixels, link, look);
+    if (link.ids && (link.rows.names || fewSelected(link))) writeNames(canvas, this.pixels, link, look);
     this.element.dataset.selected = link.selectedCount;
     this.markHover();
   }
