@@ -100,4 +100,4 @@ def _preview(dataset: Dataset) -> None:
     preview = rows_table(dataset, np.arange(min(count, 500)), vectors=True)
     st.dataframe(preview, height=min(410, 38 + 33 * len(preview)), row_height=33, placeholder="")
     if len(preview) < count or (dataset.kind == "table" and len(dataset.feature_names) > preview.shape[1]):
-        st.caption(f"The first {len(preview):,} rows and {preview.shape[1]:,} columns. All are analysed.")
+        st.caption(f"Only this preview is cut to {len(preview):,} rows and {preview.shape[1]:,} columns.")

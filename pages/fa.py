@@ -6,11 +6,12 @@ from eigenlens.figures import markup
 from eigenlens.methods.fa import SALIENT
 from eigenlens.methods.result import Result
 from pages.parts.components import components, table
-from pages.parts.layout import follow_up, method_page
+from pages.parts.layout import beside, follow_up, method_page
 from pages.parts.panels import picture
-from pages.parts.text import notes
+from pages.parts.text import notes, say
 
 LISTED_COLUMNS = 300
+USABLE_KMO, GOOD_KMO = 0.6, 0.8
 
 
 def page() -> None:
@@ -19,7 +20,9 @@ def page() -> None:
     with page.left:
         picture(data, page.fitted)
     if result:
-        with page.right, st.container(height=560, border=False):
+        with page.right:
+            _suitability(result)
+        with page.right, beside():
             if data.dataset.kind == "table" and data.shape.columns <= LISTED_COLUMNS:
                 st.html(
                     markup.loadings(
@@ -35,6 +38,18 @@ def page() -> None:
         _factors(result)
 
 
+def _suitability(result: Result) -> None:
+    found = result.tables["fit"]["value"].dropna()
+    if found.empty:
+        return
+    kmo = found["KMO"]
+    if found["Bartlett p"] > 0.05:
+        say("These data do not suit factoring: by Bartlett's test, the columns may be unrelated.", "answer")
+    else:
+        verdict = "well" if kmo >= GOOD_KMO else "well enough" if kmo >= USABLE_KMO else "poorly"
+        say(f"These data suit factoring {verdict} (KMO {kmo:.2f}).", "answer")
+
+
 def _checks(result: Result) -> None:
     found = result.tables["fit"]["value"].dropna()
     if found.empty:
@@ -43,7 +58,7 @@ def _checks(result: Result) -> None:
         st.metric(
             "KMO",
             f"{found['KMO']:.2f}",
-            help="Whether the columns share enough to factor. Above 0.6 is usable, above 0.8 good.",
+            help=f"What the columns have in common. Above {USABLE_KMO} is usable, above {GOOD_KMO} good.",
         )
         chance = "p < 0.001" if found["Bartlett p"] < 0.001 else f"p = {found['Bartlett p']:.3f}"
         st.metric("Bartlett's test", chance, help="A small p says that the columns are correlated at all.")

@@ -9,6 +9,7 @@ from eigenlens.lessons.lesson import Lesson, Part
 from eigenlens.workspace.studies import Teach
 from pages.parts.bridge import chart
 from pages.parts.loaded import ask
+from pages.parts.panels import PAGE_HEIGHT
 from pages.parts.session import current
 from pages.parts.text import say
 
@@ -70,7 +71,7 @@ def _part(key: str, lesson: Lesson, position: int) -> None:
             if isinstance(block, str):
                 st.html(block)
             else:
-                chart(f"{slot} {number}", block, "max(300px, 100vh - 290px)", revision=slot)
+                chart(f"{slot} {number}", block, PAGE_HEIGHT, revision=slot)
 
 
 def _control(part: Part, key: str) -> object:

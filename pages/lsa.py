@@ -9,7 +9,7 @@ from eigenlens.methods.result import Result
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, table
-from pages.parts.layout import follow_up, method_page
+from pages.parts.layout import beside, follow_up, method_page
 from pages.parts.loaded import Loaded
 from pages.parts.panels import picture
 from pages.parts.selection import show_rows
@@ -46,7 +46,7 @@ def page() -> None:
 
 def _side(data: Loaded, result: Result, shown: str) -> None:
     if shown == "Dimensions":
-        with st.container(height=470, border=False):
+        with beside():
             components(result)
     elif shown == "Singular values":
         chart("values", charts.singular_values(result), 420)

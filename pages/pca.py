@@ -7,10 +7,10 @@ from eigenlens.methods.result import Result
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import MethodPage, follow_up, method_page
+from pages.parts.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
 from pages.parts.loaded import Loaded
 from pages.parts.maps import solid
-from pages.parts.panels import picture
+from pages.parts.panels import PAGE_HEIGHT, picture
 from pages.parts.text import notes
 
 TABLES = {
@@ -45,19 +45,16 @@ def page() -> None:
     with page.right:
         shown = controls.tabs("pca side", ["Variance", "Components", "Correlation circle"])
         if result and shown == "Variance":
-            chart(
-                "scree",
-                charts.scree(result.tables["variance"]["share"].to_numpy(), result.rank),
-                "max(300px, 100vh - 290px)",
-            )
+            shares = result.tables["variance"]["share"].to_numpy()
+            chart("scree", charts.scree(shares, result.rank), PAGE_HEIGHT)
         elif result and shown == "Components":
-            with st.container(height=470, border=False):
+            with beside():
                 components(result)
         elif result and result.rank < 2:
             st.caption("The circle needs two components. Raise the rank.")
         elif result:
             axes = result.shown_axes(page.fitted.panel.axes) or (0, 1)
-            chart("circle", charts.correlation_circle(result, axes[:2]), "max(300px, 100vh - 330px)")
+            chart("circle", charts.correlation_circle(result, axes[:2]), CAPTIONED_HEIGHT)
             st.caption(
                 "Each column's correlation with the two components. "
                 "Only those near the circle are shown well."

@@ -9,7 +9,7 @@ from eigenlens.workspace.studies import Fidelity, NumericalRank
 from pages.parts import controls
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import MethodPage, follow_up, method_page
+from pages.parts.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
 from pages.parts.loaded import Loaded, ask, failed, loaded
 from pages.parts.panels import fit_panels, picture
 from pages.parts.reading import reread
@@ -51,10 +51,10 @@ def _scores(page: MethodPage) -> Result | None:
     with page.right:
         shown = controls.tabs("svd side", ["Singular values", "Components"])
         if result and shown == "Components":
-            with st.container(height=470, border=False):
+            with beside():
                 components(result)
         elif result:
-            chart("values", charts.singular_values(result), "max(300px, 100vh - 330px)")
+            chart("values", charts.singular_values(result), CAPTIONED_HEIGHT)
             st.caption("Nothing is centred, so the first component mostly describes the average row.")
     follow_up(page)
     return result

@@ -6,7 +6,7 @@ import streamlit as st
 
 from eigenlens.figures import answers
 from eigenlens.methods.result import Result
-from eigenlens.quality.axes import suggested_names
+from eigenlens.quality.axes import group_means, suggested_names
 from eigenlens.workspace.questions import Lineage, Relations, Target
 from eigenlens.workspace.tasks import Job
 from pages.parts import controls
@@ -15,7 +15,7 @@ from pages.parts.components import table
 from pages.parts.loaded import Loaded, ask
 from pages.parts.text import say
 
-NAMED_AXES, MOST_ANNOTATIONS, MOST_TARGETS = 20, 20, 300
+NAMED_AXES, MOST_ANNOTATIONS, MOST_TARGETS, MOST_COMPARED = 20, 20, 300, 12
 
 
 def what_is_that_axis(data: Loaded, job: Job, result: Result) -> None:
@@ -26,6 +26,7 @@ def what_is_that_axis(data: Loaded, job: Job, result: Result) -> None:
         _relations(data, job, result)
     with right:
         _target(data, job, result)
+    _by_group(data.of(result), result)
     if result.share_of == "weight":
         most = int(result.method.settings["rank"].highest(data.shape))
         ranks = tuple(range(max(result.rank - 2, 1), min(result.rank + 2, most) + 1))
@@ -84,6 +85,15 @@ def _relations(data: Loaded, job: Job, result: Result) -> None:
             "answer",
         )
         chart("relations", answers.relations(shares, result.axis_names), 90 + 34 * len(shares))
+
+
+def _by_group(data: Loaded, result: Result) -> None:
+    colours = data.colours
+    if colours.ramp or not 2 <= sum(group.count > 0 for group in colours.groups) <= MOST_COMPARED:
+        return
+    say(f"Mean scores by {colours.title}, with 95% intervals. The colour chooses the groups.", "quiet")
+    means, margins = group_means(result.scores[:, :NAMED_AXES], colours.codes)
+    chart("by group", answers.by_group(means, margins, colours, result.axis_names[:NAMED_AXES]), 300)
 
 
 def _target(data: Loaded, job: Job, result: Result) -> None:

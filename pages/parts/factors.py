@@ -8,7 +8,7 @@ from eigenlens.figures import charts
 from eigenlens.methods.result import Result
 from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model
-from pages.parts.layout import follow_up, method_page
+from pages.parts.layout import beside, follow_up, method_page
 from pages.parts.panels import picture
 from pages.parts.text import notes
 
@@ -22,7 +22,7 @@ def factor_page(key: str, introduce: Callable[[Result], None], beside_row: Calla
     if result:
         with page.right:
             introduce(result)
-            with st.container(height=470, border=False):
+            with beside():
                 components(result)
     follow_up(page)
     if not result:

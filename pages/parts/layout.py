@@ -8,10 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 from eigenlens.methods import METHODS
 from pages.parts import controls
 from pages.parts.loaded import Loaded, loaded
-from pages.parts.panels import Fitted, fit_panels, stop_button
+from pages.parts.panels import PAGE_HEIGHT, Fitted, fit_panels, stop_button
 from pages.parts.questions import questions
 from pages.parts.selection import selection
 from pages.parts.toolbar import legend, toolbar
+
+CAPTIONED_HEIGHT = f"calc({PAGE_HEIGHT} - 50px)"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ def method_page(key: str) -> MethodPage:
                 controls.other_settings(data, key)
                 controls.shown_components(data, key, fitted.latest)
     return MethodPage(data, fitted, strip, left, right)
+
+
+def beside() -> DeltaGenerator:
+    """A place that scrolls rather than grow taller than the picture."""
+    return st.container(key="beside")
 
 
 def follow_up(page: MethodPage, *, neighbours: bool = True) -> None:

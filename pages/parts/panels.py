@@ -24,7 +24,7 @@ from pages.parts.session import Slot
 from pages.parts.text import complain
 
 QUICK_SECONDS, AHEAD_SECONDS = 0.15, 30
-PAGE_HEIGHT = "max(340px, 100vh - 280px)"
+PAGE_HEIGHT = "var(--el-picture)"
 
 
 @dataclass(frozen=True)

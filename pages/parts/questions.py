@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from eigenlens.figures import answers
+from eigenlens.figures.rows import beside_rebuilt
 from eigenlens.methods.result import Result
 from eigenlens.workspace.questions import Clusters, OddRows
 from eigenlens.workspace.sheets import as_csv
@@ -21,13 +22,13 @@ from pages.parts.how_many import how_many
 from pages.parts.loaded import RELIABILITY, Loaded, ask
 from pages.parts.opening import uploader
 from pages.parts.panels import Fitted, placing
-from pages.parts.selection import show_rows
+from pages.parts.selection import show_rows, show_table
 from pages.parts.share import BOM, download
 from pages.parts.text import say
 
 QUESTIONS = ["How many?", "What is that axis?", "Is it real?", "Which rows are odd?", "What about new rows?"]
 FOUND = "Found clusters"
-CLEARLY_ODD = 3
+CLEARLY_ODD, ODDEST = 3, 6
 
 
 def questions(data: Loaded, panels: Sequence[Fitted]) -> None:
@@ -70,7 +71,7 @@ def questions(data: Loaded, panels: Sequence[Fitted]) -> None:
             case 2:
                 _is_it_real(data, fitted, job)
             case 3:
-                _odd_rows(data.of(result), job)
+                _odd_rows(data.of(result), job, result)
             case 4:
                 _new_rows(data, fitted, result)
 
@@ -113,24 +114,27 @@ def _keep_clusters(data: Loaded, labels: np.ndarray) -> None:
     data.session.update(labels=data.session.view.labels | {FOUND: groups}, colour=FOUND)
 
 
-def _odd_rows(data: Loaded, job: Job) -> None:
+def _odd_rows(data: Loaded, job: Job, result: Result) -> None:
     if found := ask(OddRows(job), "Measuring every row"):
         odd = found["table"]
         first, times = odd.iloc[0], odd["times the usual"]
-        clear = odd["position"][times >= CLEARLY_ODD].to_numpy()
-        cause = "" if data.prepared.image_shape else f": {first['because of']}"
+        rows, clear = odd["position"].to_numpy(), int((times >= CLEARLY_ODD).sum())
+        unnamed = data.prepared.image_shape or data.dataset.has_named_vectors
+        cause = "" if unnamed else f": {first['because of']}"
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
                 f"{odd.index[0]} is the oddest, at {times.iloc[0]:.1f} times the usual distance{cause}.",
                 "answer",
             )
-            st.button(
-                f"Select the {len(clear)} past {CLEARLY_ODD} times",
-                on_click=data.select,
-                args=[clear],
-                disabled=not len(clear),
-            )
-        show_rows(data, odd["position"].to_numpy(), odd.drop(columns="position"))
+            chosen = rows[: clear or ODDEST]
+            which = f"past {CLEARLY_ODD} times" if clear else "oddest"
+            st.button(f"Select the {len(chosen)} {which}", on_click=data.select, args=[chosen])
+        if result.prepared.image_shape and result.components is not None:
+            st.html(beside_rebuilt(result, rows))
+            st.caption(f"Each beside its reconstruction at rank {result.rank}.")
+            show_table(data, rows, odd.drop(columns="position"))
+        else:
+            show_rows(data, rows, odd.drop(columns="position"))
 
 
 def _new_rows(data: Loaded, fitted: Fitted, result: Result) -> None:
@@ -153,9 +157,11 @@ def _new_rows(data: Loaded, fitted: Fitted, result: Result) -> None:
     if task and (found := ask(task, "Placing the new rows")):
         placed = found["table"].rename_axis("row")
         with st.container(horizontal=True, vertical_alignment="center"):
+            far = placed["fits badly"].sum()
             say(
-                f"{placed['fits badly'].sum():,} of the {len(placed):,} new rows lie "
-                f"further out than the fitted rows do. They are drawn in red.",
+                f"{far:,} of the {len(placed):,} new rows, in red, lie further out than the fitted rows do."
+                if far
+                else "No new row lies further out than the fitted rows do.",
                 "answer",
             )
             download("CSV", lambda: BOM + as_csv(placed), f"{result.method.key}-new-rows.csv")

@@ -66,8 +66,14 @@ def show_rows(data: Loaded, rows: np.ndarray, leading: pd.DataFrame | None = Non
         )
         if len(rows) > GALLERY_TILES:
             st.caption(f"The first {GALLERY_TILES} of {len(rows):,}.")
-    table = rows_table(dataset, positions, leading)
+    show_table(data, rows, leading)
+
+
+def show_table(data: Loaded, rows: np.ndarray, leading: pd.DataFrame | None = None) -> None:
+    table = rows_table(data.dataset, data.prepared.rows[rows], leading)
     table = table if table.shape[1] else table.index.to_frame().set_axis(range(1, len(table) + 1))
-    st.dataframe(table, height=min(300, 38 + 33 * len(table)), row_height=33, lazy=True)
+    wide = table.shape[1] > 2 or data.dataset.documents is not None
+    height = min(300, 38 + 33 * len(table))
+    st.dataframe(table, width="stretch" if wide else 480, height=height, row_height=33, lazy=True)
     if len(table) < len(rows):
         st.caption(f"The first {len(table):,} of {len(rows):,} rows.")

@@ -146,7 +146,7 @@ def share(page):
     page.get_by_role("button", name="Share").click()
     page.get_by_role("button", name="Create a link").click()
     address = page.get_by_role("dialog").locator("code").filter(has_text="?s=").inner_text()
-    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     return address
 

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import finished, go, lasso, read, upload
 from tests.browser.test_pages import THREE, tab
+from tests.browser.test_sharing import caption
 
 
 def test_a_lasso_is_described_tested_compared_and_kept(page, table):
@@ -47,6 +48,7 @@ def test_each_question_is_answered(page, table, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator(".el-panel").get_by_text("NMF2: yours")).to_be_visible()
     expect(page.locator(".sankey-node")).to_have_count(10)
+    expect(page.locator(".errorbar")).to_have_count(6)  # three batches on two axes
     page.get_by_role("combobox", name="A target to explain").click()
     page.get_by_role("option", name="measure 0").click()
     expect(page.get_by_text("of measure 0 in held-out rows")).to_be_visible()
@@ -85,3 +87,19 @@ def test_renaming_a_component_leaves_the_choice_of_axes_alone(page):
         page.keyboard.press("Enter")
         expect(page.locator(".el-panel .el-plot").get_by_text(f"{key}: body")).to_be_visible()
     expect(page.get_by_test_id("stAlert")).to_have_count(0)
+
+
+def test_the_oddest_images_stand_beside_their_reconstructions_on_the_page_and_in_a_story(page):
+    page.get_by_role("button", name="Faces").click()
+    finished(page, *THREE)
+    go(page, "PCA")
+    tab(page, "Which rows are odd?")
+    oddest = page.get_by_text("is the oddest").inner_text().split(" is the")[0]
+    expect(page.locator(".el-gallery figcaption").first).to_have_text(oddest)
+    assert page.locator(".el-gallery img").first.evaluate("img => img.naturalWidth / img.naturalHeight") == 2
+    page.get_by_role("button", name="Select the").click()
+    expect(page.get_by_text(re.compile("rows? selected"))).to_be_visible()
+    caption(page, "The worst", step=True)
+    go(page, "Story")
+    page.get_by_role("button", name="Present").last.click()
+    expect(page.locator(".el-slide-aside").get_by_text(oddest, exact=True)).to_be_visible()

@@ -58,6 +58,11 @@ class Dataset:
         rows, features = self.values.shape
         return f"Dataset({self.name!r}, {self.kind}, {rows:,} rows x {features:,} features)"
 
+    @property
+    def has_named_vectors(self) -> bool:
+        """As with word vectors: a column means nothing by itself, so rows must speak for a pattern."""
+        return self.kind == "vectors" and self.id_name is not None
+
     def column(self, name: str) -> pd.Series | None:
         """An annotation or a feature by name, or None if there is neither."""
         if name in self.annotations:

@@ -113,6 +113,22 @@ def relations(table: pd.DataFrame, axis_names: Sequence[str]) -> Figure:
     )
 
 
+def by_group(
+    means: pd.DataFrame, margins: pd.DataFrame, colours: Colouring, axis_names: Sequence[str]
+) -> Figure:
+    """Each group's mean on each axis, with its margin. The tables are indexed by the colours' codes."""
+    traces, step = [], min(0.12, 0.7 / len(means))
+    for place, code in enumerate(means.index):
+        group = colours.groups[code]
+        across = np.arange(means.shape[1]) + step * (place - (len(means) - 1) / 2)
+        dots = line(across, means.loc[code].to_numpy(), name=plain(group.name), hoverinfo="name+y")
+        marker = {"color": group.colour, "symbol": group.shape, "size": 8}
+        bars = {"array": numbers(margins.loc[code]), "color": group.colour, "width": 0}
+        traces.append(dots | {"mode": "markers", "marker": marker, "error_y": bars})
+    y = axis("Standard deviations", hoverformat=".2f")
+    return figure(traces, named_axis(axis_names), y, **LEGEND_ON_TOP)
+
+
 def lineage(flows: pd.DataFrame, names: Mapping[str, Sequence[str]]) -> Figure:
     """Ranks from left to right. The closest heir of a component keeps its colour."""
     nodes = {(int(rank), index): name for rank, some in names.items() for index, name in enumerate(some)}

@@ -22,7 +22,7 @@ def equation(result: Result, row: int) -> str:
         rebuilt = _image(png(result.reconstruct([row])[0], shape, *pixel_range(result.dataset)))
         original = _image(thumbnail(result.dataset, result.prepared.rows[row]))
     else:
-        basis = components(result, documents=False)
+        basis = components(result, rows=False)
         codes = bars(result.axis_names, result.scores[row], 12, keep_order=True)
         true, model = dense(result.prepared.values[[row]])[0], result.model_rows([row])[0]
         usual = result.prepared.values[:: len(result.scores) // 2000 + 1].mean(axis=0) * (
@@ -41,7 +41,9 @@ def equation(result: Result, row: int) -> str:
     ]
     cells = "".join(f'<div class="{kind}"><small>{title}</small>{body}</div>' for kind, title, body in parts)
     style = "pictures" if shape else "words"
-    return f'<div class="el-equation {style}"><h5>{escape(result.title)}</h5>{cells}</div>'
+    tall = shape[0] / shape[1] if shape else 1
+    heading = f"<h5>{escape(result.title)}</h5>"
+    return f'<div class="el-equation {style}" style="--tall: {tall:.3f}">{heading}{cells}</div>'
 
 
 def _image(source: str) -> str:

@@ -59,8 +59,8 @@ def snippet(document: str, longest: int = 160) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def components(result: Result, *, documents: bool = True) -> str:
-    """Each component in the data's own terms: an image, or its strongest terms or columns."""
+def components(result: Result, *, rows: bool = True) -> str:
+    """Each component as an image, or by its strongest terms or columns; with `rows`, by those too."""
     shares = (
         [""] * result.rank
         if result.shares is None
@@ -72,13 +72,11 @@ def components(result: Result, *, documents: bool = True) -> str:
         return gallery(
             ((signed_png(pixels, shape), f"{name} {share}") for pixels, name, share in tiles), width
         )
-    cards, contrast = [], result.contrast
+    cards, (names, weights) = [], result.patterns if rows else (result.feature_names, result.contrast)
     for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True)):
         title = f"{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small>"
-        examples = _top_documents(result, index) if documents else ""
-        cards.append(
-            f"<section><h6>{title}</h6>{bars(result.feature_names, contrast[index])}{examples}</section>"
-        )
+        examples = _top_documents(result, index) if rows else ""
+        cards.append(f"<section><h6>{title}</h6>{bars(names, weights[index])}{examples}</section>")
     return f'<div class="el-cards">{"".join(cards)}</div>'
 
 
@@ -105,11 +103,12 @@ def _top_documents(result: Result, index: int) -> str:
     if documents is None:
         return ""
     rows = result.prepared.rows[
-        np.lexsort((-(result.prepared.values @ result.basis[index]), -result.scores[:, index]))[:2]
+        np.lexsort((-(result.prepared.values @ result.basis[index]), -result.scores[:, index]))[:20]
     ]
     leading = np.count_nonzero(result.scores[:, index] >= result.scores.max(axis=1).clip(1e-300))
     size = f"<p>Leads {leading:,} documents, such as:</p>" if result.scores.min() >= 0 else ""
-    return size + "".join(f"<p>“{escape(snippet(text, 90))}”</p>" for text in documents.iloc[rows])
+    openings = list(dict.fromkeys(snippet(text, 90) for text in documents.iloc[rows]))  # corpora hold repeats
+    return size + "".join(f"<p>“{escape(text)}”</p>" for text in openings[:2])
 
 
 def quality(table: pd.DataFrame) -> str:

@@ -7,9 +7,10 @@ import pandas as pd
 
 from eigenlens.arrays import Array, dense
 from eigenlens.data.dataset import Dataset
-from eigenlens.figures.markup import png, snippet
+from eigenlens.figures.markup import gallery, png, snippet
+from eigenlens.methods.result import Result
 
-MOST_ROWS, MOST_FEATURES = 5000, 50
+MOST_ROWS, MOST_FEATURES, MOST_REBUILT = 5000, 50, 12
 
 
 def rows_table(
@@ -54,6 +55,18 @@ def mean_row(dataset: Dataset) -> Array:
 def thumbnail(dataset: Dataset, row: int) -> str:
     assert dataset.image_shape
     return png(dense(dataset.values[[row]])[0], dataset.image_shape, *pixel_range(dataset))
+
+
+def beside_rebuilt(result: Result, rows: Array) -> str:
+    """A gallery of the first of these fitted images, each joined to its reconstruction."""
+    shape, rows = result.prepared.image_shape, rows[:MOST_REBUILT]
+    assert shape
+    own = result.prepared.recipe.invert(dense(result.prepared.values[rows]), rows)
+    joined = np.concatenate(
+        [each.reshape(-1, *shape) for each in (own, result.reconstruct(rows.tolist()))], axis=2
+    )
+    tiles = [png(pixels, pixels.shape, *pixel_range(result.dataset)) for pixels in joined]
+    return gallery(zip(tiles, result.row_ids[rows], strict=True), 174)
 
 
 def card(dataset: Dataset, row: int) -> dict[str, str]:

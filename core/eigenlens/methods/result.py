@@ -19,6 +19,8 @@ from eigenlens.methods.settings import Shape
 from eigenlens.methods.stages import flat_view
 from eigenlens.numerics.parallel import serial_blas
 
+POLE_ROWS = 8
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(Fit):
@@ -76,6 +78,17 @@ class Result(Fit):
     def contrast(self) -> Array:
         """The components as they are best read: against the baseline, if there is one."""
         return self.basis if self.baseline is None else self.basis - self.baseline
+
+    @cached_property
+    def patterns(self) -> tuple[pd.Index, Array]:
+        """What describes the components, with their weights: features, or the outermost named vectors."""
+        if not self.dataset.has_named_vectors:
+            return self.feature_names, self.contrast
+        end = min(POLE_ROWS, len(self.scores) - 1)
+        rows = np.unique(
+            [np.argpartition(side, end, axis=0)[: end + 1] for side in (self.scores, -self.scores)]
+        )
+        return self.row_ids[rows], self.scores[rows].T
 
     @property
     def model_basis(self) -> Array:

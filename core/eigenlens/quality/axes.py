@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from eigenlens.arrays import Array
 from eigenlens.data.colouring import is_categorical
@@ -14,8 +15,7 @@ from eigenlens.methods.result import Result
 
 def suggested_names(result: Result) -> list[str]:
     """Each component's two strongest features, against the strongest at its other pole if that counts."""
-    names, found = result.feature_names, []
-    patterns = result.contrast
+    (names, patterns), found = result.patterns, []
     if patterns.min() >= 0:  # parts overlap in the features that all rows have: name each by what is its own
         patterns = patterns**2 / np.maximum(patterns.sum(axis=0), 1e-300)
     for weights in patterns:
@@ -52,6 +52,13 @@ def relations(result: Result, annotations: pd.DataFrame) -> pd.DataFrame:
             (1 - (1 - raw) * (known.sum() - 1) / (known.sum() - 1 - used)).clip(lower=0).fillna(0).to_numpy()
         )
     return pd.DataFrame(shares, result.axis_keys).T
+
+
+def group_means(scores: Array, codes: Array) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Groups x axes: the mean score, in standard deviations from that of all rows, and its 95% margin."""
+    table = pd.DataFrame(scores, dtype=np.float64)
+    groups = ((table - table.mean()) / table.std()).groupby(codes)
+    return groups.mean(), groups.sem().mul(stdtrit(groups.size() - 1, 0.975), axis=0)
 
 
 def explained_target(result: Result, target: pd.Series) -> tuple[float, pd.DataFrame]:

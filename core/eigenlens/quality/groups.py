@@ -52,7 +52,17 @@ def contrast(dataset: Dataset, prepared: Prepared, group: Array, others: Array) 
     )
     histograms = [_histograms(*(dense(side[:, [column]]).ravel() for side in sides)) for column in top]
     labels = _over_represented(dataset, prepared.rows[group], prepared.rows[others])
-    return Contrast(_sentence(dataset, columns, labels), columns, np.array(histograms), own, labels)
+    if dataset.has_named_vectors:
+        what = f"The most typical of these are {listed(prepared.row_ids[_typical(prepared, group, gaps)])}."
+    else:
+        what = _telling_columns(dataset, columns)
+    return Contrast(what + _commonest(labels), columns, np.array(histograms), own, labels)
+
+
+def _typical(prepared: Prepared, group: Array, direction: Array) -> Array:
+    """The five rows of the group that lie furthest in its direction from the others."""
+    along = (prepared.values @ direction.astype(prepared.values.dtype))[group]
+    return group[np.argsort(-along, kind="stable")[:5]]
 
 
 def _histograms(first: Array, second: Array) -> Array:
@@ -80,28 +90,26 @@ def _over_represented(dataset: Dataset, group: Array, others: Array) -> pd.DataF
     return table.iloc[np.argsort((table["others"] - table["group"]).to_numpy(), kind="stable")[:6]]
 
 
-def _sentence(dataset: Dataset, columns: pd.DataFrame, labels: pd.DataFrame) -> str:
+def _telling_columns(dataset: Dataset, columns: pd.DataFrame) -> str:
     effects = columns["effect"]
     clear = effects[effects.abs() >= 0.5].head(3)
     if dataset.kind == "text":
-        what = f"These documents use {listed(columns.index[:5])} more than the others."
-    elif clear.empty:
-        what = "No single column sets these rows apart: every difference is under half a standard deviation."
-    elif dataset.kind == "images":
-        what = (
-            f"These images differ from the others by up to "
-            f"{effects.abs().max():.1f} standard deviations in a pixel."
-        )
-    else:
-        sides = [
-            f"{word} in {listed(some.index)}"
-            for word, some in (("higher", clear[clear > 0]), ("lower", clear[clear < 0]))
-            if len(some)
-        ]
-        what = f"These rows are {' and '.join(sides)}."
+        return f"These documents use {listed(columns.index[:5])} more than the others."
+    if clear.empty:
+        return "No single column sets these rows apart: every difference is under half a standard deviation."
+    if dataset.kind == "images":
+        most = effects.abs().max()
+        return f"These images differ from the others by up to {most:.1f} standard deviations in a pixel."
+    sides = [
+        f"{word} in {listed(some.index)}"
+        for word, some in (("higher", clear[clear > 0]), ("lower", clear[clear < 0]))
+        if len(some)
+    ]
+    return f"These rows are {' and '.join(sides)}."
+
+
+def _commonest(labels: pd.DataFrame) -> str:
     if labels.empty:
-        return what
-    return (
-        f"{what} {labels['group'].iloc[0]:.0%} are {labels.index[0]}, "
-        f"against {labels['others'].iloc[0]:.0%} of the others."
-    )
+        return ""
+    ours, theirs = labels.iloc[0]
+    return f" {ours:.0%} are {labels.index[0]}, against {theirs:.0%} of the others."

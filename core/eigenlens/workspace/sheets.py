@@ -24,7 +24,7 @@ def labelled(result: Result, name: str) -> pd.DataFrame:
     if table.index.name != (dataset.id_name or "row") or not table.index.equals(result.row_ids):
         return table
     labels = dataset.annotations.drop(columns=list(dataset.ignored)).iloc[result.prepared.rows]
-    return pd.concat([table, labels.set_axis(table.index)], axis=1)
+    return pd.concat([table, labels.set_axis(table.index).convert_dtypes()], axis=1)  # code 1, not 1.0
 
 
 def whole_rows(dataset: Dataset, rows: Array) -> pd.DataFrame:

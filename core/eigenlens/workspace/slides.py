@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenlens.figures import equations, markup, scene
 from eigenlens.figures.colours import colouring
-from eigenlens.figures.rows import card
+from eigenlens.figures.rows import beside_rebuilt, card
 from eigenlens.quality.table import quality_table
 from eigenlens.workspace.shown import Shown
 from eigenlens.workspace.view import pack
@@ -58,5 +58,7 @@ def slide(shown: Shown, publish: Publish) -> dict[str, Any]:
             }
         )
     if len(shown.results) == 1 and shown.results[0].components is not None:
-        content["aside"] = markup.components(shown.results[0])
+        result, chosen = shown.results[0], np.flatnonzero(shown.selected)
+        rebuilt = prepared.image_shape and len(chosen)
+        content["aside"] = beside_rebuilt(result, chosen) if rebuilt else markup.components(result)
     return content

@@ -56,6 +56,7 @@ export class Slides {
     this.buttons.forEach((button, later) => (button.disabled = position === (later ? this.slides.length - 1 : 0)));
     this.aside.innerHTML = slide.aside; // built by markup.py, which escapes all text
     drawLegend(this.legend, this.link);
+    this.legend.style.display = slide.panels.length ? "" : "none";
     while (this.panels.length > slide.panels.length) {
       const panel = this.panels.pop();
       panel.remove();
