@@ -121,15 +121,16 @@ def nearest_fitted(
 
     def search(part: slice) -> tuple[Array, Array]:
         rows = moved(X[part])
-        sizes = lengths + squared_lengths(rows)[:, None]
-        squares = sizes - 2 * dense(rows @ pool.T)
-        squares[squares < 1e-11 * sizes] = 0
+        squares, sizes = dense((-2 * rows) @ pool.T), squared_lengths(rows)[:, None]
+        squares += lengths
+        squares += sizes
         if own is not None:
             squares[np.arange(len(squares)), own[part]] = np.inf
         nearest = smallest(squares.astype(np.float32), np.full(len(squares), -1), k)
-        return nearest, np.take_along_axis(squares, nearest, axis=1)
+        found = np.take_along_axis(squares, nearest, axis=1)
+        return nearest, np.where(found < 1e-11 * (sizes + lengths[nearest]), 0, found)
 
-    indices, squares = zip(*map_blocks(search, X.shape[0], max(8, 2_000_000 // len(lengths))), strict=True)
+    indices, squares = zip(*map_blocks(search, X.shape[0], max(8, 4_000_000 // len(lengths))), strict=True)
     return np.vstack(indices), np.vstack(squares)
 
 
