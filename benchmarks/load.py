@@ -20,7 +20,7 @@ from eigenlens.workspace.links import open_cache
 from eigenlens.workspace.opening import shared, stored_view
 from tests.browser.driving import Server
 
-VIEWERS, ROUNDS, PAUSE_SECONDS = 20, 12, 5
+VIEWERS, ROUNDS, PAUSE_SECONDS = 20, 60, 5  # Streamlit keeps a closed session for two minutes: outlast that
 
 
 async def open_view(server: Server, token: str) -> float:
@@ -60,14 +60,14 @@ async def crowd(server: Server, tokens: list[str]) -> None:
     everyone = asyncio.gather(*(viewer(server, tokens, number) for number in range(VIEWERS)))
     while not everyone.done():
         memory.append(process.memory_info().rss / 1e6)
-        await asyncio.wait([everyone], timeout=10)
+        await asyncio.wait([everyone], timeout=30)
     times = np.concatenate(everyone.result())
     print(f"- {VIEWERS} viewers opened {len(times)} views of {len(tokens)} data sets with no error.")
     print(
         f"- Idle {idle:.3f} s; under load a median of {np.median(times) / idle:.1f} times that, "
         f"and {np.quantile(times, 0.95) / idle:.1f} at the 95th percentile."
     )
-    print(f"- The server's memory every 10 s, in MB: {', '.join(f'{each:.0f}' for each in memory)}.")
+    print(f"- The server's memory every 30 s, in MB: {', '.join(f'{each:.0f}' for each in memory)}.")
 
 
 def viewers() -> None:
