@@ -26,7 +26,8 @@ def what_is_that_axis(data: Loaded, job: Job, result: Result) -> None:
         _relations(data, job, result)
     with right:
         _target(data, job, result)
-    _by_group(data.of(result), result)
+    if result.components is not None:  # a map's axes measure nothing
+        _by_group(data.of(result), result)
     if result.share_of == "weight":
         most = int(result.method.settings["rank"].highest(data.shape))
         ranks = tuple(range(max(result.rank - 2, 1), min(result.rank + 2, most) + 1))
