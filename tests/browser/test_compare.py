@@ -127,3 +127,11 @@ def test_a_long_fit_is_drawn_live_and_can_be_stopped_while_the_page_answers(page
     expect(page.get_by_text("Stopped before it was finished")).to_be_visible()
     expect(page.get_by_role("button", name="Run again")).to_be_visible()
     expect(page.locator(".el-quality tr")).to_have_count(3)
+
+
+def test_a_panel_that_leaves_the_page_between_two_frames_paints_nothing(page, table):
+    upload(page, table())
+    finished(page, "PCA", "NMF", "t-SNE")
+    assert (
+        read(page, 0, "(panel.element.remove(), panel.pixels = null, panel.repaint(), panel.pixels)") is None
+    )

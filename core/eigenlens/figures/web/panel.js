@@ -108,7 +108,7 @@ export class Panel {
   }
 
   repaint() {
-    if (!this.area) return;
+    if (!this.area || !this.element.isConnected) return; // a gliding frame can come after the page has moved on
     const { link, canvas } = this;
     const { left, top, width, height } = this.area;
     Object.assign(canvas.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
