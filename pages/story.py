@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from itertools import islice
 
 import streamlit as st
 
@@ -133,11 +134,10 @@ def _prepare(session: Session, steps: list[Shown]) -> None:
                 moved = replace(job, params=job.params | {name: main.kind(stop)})
                 jobs[moved.key] = moved
     left = [job for job in jobs.values() if not workspace().runner.settled(job)]
-    for job in left[:4]:
-        session.need(job)
-    st.progress(
-        1 - len(left) / max(len(jobs), 1), f"{len(jobs) - len(left):,} of {len(jobs):,} fits are ready"
-    )
+    # Only an awaited fit runs the page again, and some of those left may have finished just now.
+    awaited = list(islice((job for job in left if session.need(job) is None), 4))
+    ready = len(jobs) - len(left) if awaited else len(jobs)
+    st.progress(ready / max(len(jobs), 1), f"{ready:,} of {len(jobs):,} fits are ready")
 
 
 def _present(session: Session, steps: list[Shown]) -> None:
