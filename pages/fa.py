@@ -1,5 +1,6 @@
 """Factor analysis: loadings, whether the data suit it, and how well the model fits."""
 
+import pandas as pd
 import streamlit as st
 
 from eigenlens.figures import markup
@@ -19,9 +20,10 @@ def page() -> None:
     data, result = page.data, page.fitted.latest
     with page.left:
         picture(data, page.fitted)
+    fit = result.tables["fit"]["value"].dropna() if result else pd.Series()
     if result:
         with page.right:
-            _suitability(result)
+            _suitability(fit)
         with page.right, beside():
             if data.dataset.kind == "table" and data.shape.columns <= LISTED_COLUMNS:
                 st.html(
@@ -34,12 +36,11 @@ def page() -> None:
     follow_up(page)
     if result:
         notes(result.own_notes)
-        _checks(result)
+        _checks(fit)
         _factors(result)
 
 
-def _suitability(result: Result) -> None:
-    found = result.tables["fit"]["value"].dropna()
+def _suitability(found: pd.Series) -> None:
     if found.empty:
         return
     kmo = found["KMO"]
@@ -50,8 +51,7 @@ def _suitability(result: Result) -> None:
         say(f"These data suit factoring {verdict} (KMO {kmo:.2f}).", "answer")
 
 
-def _checks(result: Result) -> None:
-    found = result.tables["fit"]["value"].dropna()
+def _checks(found: pd.Series) -> None:
     if found.empty:
         return
     with st.container(horizontal=True):
