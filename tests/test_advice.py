@@ -236,3 +236,11 @@ def test_word_vectors_are_described_by_words_not_by_column_numbers(tmp_path):
     assert found.sentence.count("beast") == 5 and "tool" not in found.sentence
     poles = axes.suggested_names(result)[0].split(" vs ")
     assert {pole[:4] for pole in poles} == {"beas", "tool"}
+
+
+@pytest.mark.parametrize("method", ["pca", "svd"])
+def test_no_rank_is_advised_that_the_slider_cannot_hold(method):
+    rows = np.random.default_rng(0)
+    X = rows.standard_normal((1500, 115)) @ rows.standard_normal((115, 600)) + rows.normal(9, 1, (1500, 600))
+    advice = el.suggest_rank(X, method)
+    assert advice.rank == MOST_RANK and "No higher rank is advised" in advice.sentence

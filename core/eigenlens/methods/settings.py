@@ -32,8 +32,8 @@ class Shape:
 
 
 Bound = float | Callable[[Shape], float]
-LONGEST_SLIDER = 100
-"""The highest rank that is ever advised. It also bounds what a link can ask for."""
+MOST_RANK = 100
+"""The highest rank that is advised, that a slider grows to, and so that a link can ask for."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Setting:
         """The slider's positions. One that counts from 1, as a rank's does, grows to hold a higher value."""
         stops = self.stops(shape) if self.stops else ()
         if stops and stops == range(1, len(stops) + 1) and value > len(stops):
-            return range(1, int(min(LONGEST_SLIDER, self.highest(shape))) + 1)
+            return range(1, int(min(MOST_RANK, self.highest(shape))) + 1)
         return stops
 
     def nearest(self, value: Any, shape: Shape) -> Any:

@@ -1,7 +1,7 @@
 """How many components the data support. See docs/advice.md for the criteria and their record."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, Step
+from eigenlens.methods.settings import MOST_RANK
 from eigenlens.numerics.common_factors import extract
 from eigenlens.numerics.nmf import quick_components
 from eigenlens.numerics.parallel import map_blocks
@@ -20,7 +21,7 @@ from eigenlens.numerics.weights import least_squares_weights
 from eigenlens.quality.clusters import cluster_counts
 from eigenlens.quality.held_out import column_folds, squared_errors
 
-MOST_ROWS, MOST_COLUMNS, MOST_RANK = 5000, 1000, 100
+MOST_ROWS, MOST_COLUMNS = 5000, 1000
 MARGIN = 2.5
 """An eigenvalue counts when it is this many standard deviations above those of shuffled data."""
 
@@ -56,6 +57,8 @@ def advise(X: Matrix, family: str, *, seed: int, on_step: OnStep) -> Advice:
             "Advice on the rank needs at least 10 rows and 3 columns that vary. Choose it by eye."
         )
     found = FAMILIES[family](sample, rng, lambda: on_step(Step("Weighing the ranks")))
+    if found.rank >= MOST_RANK:
+        found = replace(found, rank=MOST_RANK, remark=f"{found.remark} No higher rank is advised.")
     votes = ", ".join(f"{name} {rank}" for name, rank in found.criteria.items())
     if found.rank == 0:
         sentence = "No structure: these data do no better than structureless data of their kind."
@@ -176,9 +179,8 @@ def _centred(
         rank = 0
     else:
         rank = int(np.median(list(criteria.values())))
-    capped = f" No more than {MOST_RANK} were tried." * (rank == MOST_RANK)
     evidence = shuffling.evidence | {"held-out error": errors.mean() / errors[0].mean()}
-    return _Verdicts(rank, criteria, evidence, shuffling.remark + capped)
+    return _Verdicts(rank, criteria, evidence, shuffling.remark)
 
 
 def _uncentred(X: Array, rng: np.random.Generator, tick: Callable[[], None]) -> _Verdicts:
