@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts.server import MIDDLEWARE, ROUTES, lifespan
 from pages.parts.shell import main
+from pages.server.routes import MIDDLEWARE, ROUTES, lifespan
 
 app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -11,8 +11,8 @@ from sklearn import cluster, decomposition
 import eigenlens as el
 from benchmarks import data
 from benchmarks.contender import timed
+from eigenlens.analysis.groups import contrast
 from eigenlens.data.preparation import prepare
-from eigenlens.quality.groups import contrast
 
 
 def _umap(X: Any) -> Any:

@@ -16,8 +16,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks import data
-from eigenlens.workspace.links import open_cache
 from eigenlens.workspace.opening import shared, stored_view
+from eigenlens.workspace.projects.links import open_cache
 from tests.browser.driving import Server
 
 VIEWERS, ROUNDS, PAUSE_SECONDS = 20, 60, 5  # Streamlit keeps a closed session for two minutes: outlast that

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import eigenlens as el
+from eigenlens.analysis.clusters import k_means, separateness
 from eigenlens.arrays import Array
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.quality.clusters import k_means, separateness
 
 SHAPES = ((150, 40), (400, 30), (300, 100), (1000, 60), (100, 400))
 NOISE = (0.1, 0.25, 0.5, 0.8)

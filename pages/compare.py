@@ -3,22 +3,22 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from eigenlens.analysis.comparison import quality_table, which_method
+from eigenlens.analysis.measures import query_count
 from eigenlens.figures import markup
 from eigenlens.methods import METHODS
-from eigenlens.quality.scores import query_count
-from eigenlens.quality.table import quality_table, which_method
-from eigenlens.workspace.questions import HeldOut
-from eigenlens.workspace.studies import Assess
-from eigenlens.workspace.tasks import Job
-from eigenlens.workspace.view import FEWEST_PANELS, MOST_PANELS, Panel
-from pages.parts import controls
+from eigenlens.workspace.projects.view import FEWEST_PANELS, MOST_PANELS, Panel
+from eigenlens.workspace.tasks.fitting import Job
+from eigenlens.workspace.tasks.questions import HeldOut
+from eigenlens.workspace.tasks.studies import Assess
 from pages.parts.decompositions import decompositions
-from pages.parts.loaded import Loaded, loaded
-from pages.parts.panels import Fitted, fit_panels, picture, stop_button
-from pages.parts.questions import questions
-from pages.parts.selection import selection
-from pages.parts.text import notes, say
-from pages.parts.toolbar import legend, toolbar
+from pages.parts.questions.asking import questions
+from pages.parts.questions.selection import selection
+from pages.parts.state.loaded import Loaded, loaded
+from pages.parts.widgets import controls
+from pages.parts.widgets.panels import Fitted, fit_panels, picture, stop_button
+from pages.parts.widgets.text import notes, say
+from pages.parts.widgets.toolbar import legend, toolbar
 
 ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215px)"
 

@@ -7,18 +7,18 @@ import streamlit as st
 from eigenlens.data.dataset import Dataset
 from eigenlens.figures import charts, markup
 from eigenlens.figures.rows import mean_row, pixel_range, rows_table, thumbnail
-from eigenlens.workspace.tasks import Describe
-from eigenlens.workspace.view import View
-from pages.parts.bridge import chart
-from pages.parts.columns import column_table
+from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.tasks.fitting import Describe
 from pages.parts.components import table
-from pages.parts.controls import tabs
-from pages.parts.loaded import ask, require
-from pages.parts.opening import invitation, join_annotations, uploader
-from pages.parts.preparing import preparation_options
-from pages.parts.reading import reading_options, transpose_switch
-from pages.parts.session import current
-from pages.parts.text import notes, say
+from pages.parts.inputs.columns import column_table
+from pages.parts.inputs.opening import invitation, join_annotations, uploader
+from pages.parts.inputs.preparing import preparation_options
+from pages.parts.inputs.reading import reading_options, transpose_switch
+from pages.parts.state.loaded import ask, require
+from pages.parts.state.session import current
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.controls import tabs
+from pages.parts.widgets.text import notes, say
 
 GALLERY_TILES = 47
 

@@ -7,9 +7,9 @@ from eigenlens.figures import markup
 from eigenlens.methods.fa import SALIENT
 from eigenlens.methods.result import Result
 from pages.parts.components import components, table
-from pages.parts.layout import beside, follow_up, method_page
-from pages.parts.panels import picture
-from pages.parts.text import notes, say
+from pages.parts.widgets.layout import beside, follow_up, method_page
+from pages.parts.widgets.panels import picture
+from pages.parts.widgets.text import notes, say
 
 LISTED_COLUMNS = 300
 USABLE_KMO, GOOD_KMO = 0.6, 0.8

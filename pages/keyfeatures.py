@@ -8,15 +8,15 @@ from eigenlens.figures import markup
 from eigenlens.figures.rows import pixel_range
 from eigenlens.methods.keyfeatures import NEARLY_ALL, decoder
 from eigenlens.methods.result import Result
-from eigenlens.workspace.studies import Signatures
-from eigenlens.workspace.tasks import Job
-from pages.parts import controls
+from eigenlens.workspace.tasks.fitting import Job
+from eigenlens.workspace.tasks.studies import Signatures
 from pages.parts.components import table
-from pages.parts.layout import follow_up, method_page
-from pages.parts.loaded import Loaded, ask
-from pages.parts.panels import picture
-from pages.parts.server import workspace
-from pages.parts.text import notes
+from pages.parts.state.loaded import Loaded, ask
+from pages.parts.widgets import controls
+from pages.parts.widgets.layout import follow_up, method_page
+from pages.parts.widgets.panels import picture
+from pages.parts.widgets.text import notes
+from pages.server.routes import workspace
 
 OFFERED_COLUMNS = 1000
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from pages.parts import controls
-from pages.parts.layout import follow_up, method_page
-from pages.parts.panels import picture
-from pages.parts.selection import show_rows
+from pages.parts.questions.selection import show_rows
 from pages.parts.verdict import verdict
+from pages.parts.widgets import controls
+from pages.parts.widgets.layout import follow_up, method_page
+from pages.parts.widgets.panels import picture
 
 ENDS = 8
 

@@ -6,12 +6,12 @@ import streamlit as st
 
 from eigenlens.lessons import LESSONS
 from eigenlens.lessons.lesson import Lesson, Part
-from eigenlens.workspace.studies import Teach
-from pages.parts.bridge import chart
-from pages.parts.loaded import ask
-from pages.parts.panels import PAGE_HEIGHT
-from pages.parts.session import current
-from pages.parts.text import say
+from eigenlens.workspace.tasks.lessons import Teach
+from pages.parts.state.loaded import ask
+from pages.parts.state.session import current
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.panels import PAGE_HEIGHT
+from pages.parts.widgets.text import say
 
 
 def page() -> None:

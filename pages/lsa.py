@@ -6,14 +6,14 @@ from eigenlens.errors import InputError
 from eigenlens.figures import charts, scene
 from eigenlens.methods import lsa
 from eigenlens.methods.result import Result
-from pages.parts import controls
-from pages.parts.bridge import chart
 from pages.parts.components import components, table
-from pages.parts.layout import beside, follow_up, method_page
-from pages.parts.loaded import Loaded
-from pages.parts.panels import picture
-from pages.parts.selection import show_rows
-from pages.parts.text import complain, notes
+from pages.parts.questions.selection import show_rows
+from pages.parts.state.loaded import Loaded
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import beside, follow_up, method_page
+from pages.parts.widgets.panels import picture
+from pages.parts.widgets.text import complain, notes
 
 MATCHES = 20
 

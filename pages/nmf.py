@@ -4,8 +4,8 @@ import streamlit as st
 
 from eigenlens.figures import charts
 from eigenlens.methods.result import Result
-from pages.parts.bridge import chart
 from pages.parts.factors import factor_page
+from pages.parts.widgets.bridge import chart
 
 
 def page() -> None:

@@ -4,14 +4,14 @@ import streamlit as st
 
 from eigenlens.figures import charts, scene
 from eigenlens.methods.result import Result
-from pages.parts import controls
-from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
-from pages.parts.loaded import Loaded
 from pages.parts.maps import solid
-from pages.parts.panels import PAGE_HEIGHT, picture
-from pages.parts.text import notes
+from pages.parts.state.loaded import Loaded
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
+from pages.parts.widgets.panels import PAGE_HEIGHT, picture
+from pages.parts.widgets.text import notes
 
 TABLES = {
     "Loadings": {

@@ -6,13 +6,13 @@ import streamlit as st
 from eigenlens.figures import charts, scene
 from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
-from pages.parts import controls
-from pages.parts.bridge import chart
-from pages.parts.layout import follow_up, method_page
-from pages.parts.loaded import Loaded
 from pages.parts.maps import neighbour_map
-from pages.parts.selection import show_rows
-from pages.parts.text import notes, say
+from pages.parts.questions.selection import show_rows
+from pages.parts.state.loaded import Loaded
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import follow_up, method_page
+from pages.parts.widgets.text import notes, say
 
 
 def page() -> None:

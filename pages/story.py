@@ -9,17 +9,17 @@ import streamlit as st
 
 from eigenlens.methods import METHODS
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.report import report
+from eigenlens.workspace.exports.report import report
+from eigenlens.workspace.exports.slides import slide
+from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.shown import Shown, gather
-from eigenlens.workspace.slides import slide
-from eigenlens.workspace.tasks import Job
-from eigenlens.workspace.view import View
-from pages.parts import controls
-from pages.parts.bridge import mount
-from pages.parts.server import publish, workspace
-from pages.parts.session import Session, current
+from eigenlens.workspace.tasks.fitting import Job
 from pages.parts.share import bundle_button, download, link_maker
-from pages.parts.text import say
+from pages.parts.state.session import Session, current
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import mount
+from pages.parts.widgets.text import say
+from pages.server.routes import publish, workspace
 
 
 def page() -> None:

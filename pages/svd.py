@@ -5,16 +5,16 @@ import streamlit as st
 
 from eigenlens.figures import charts, markup
 from eigenlens.methods.result import Result
-from eigenlens.workspace.studies import Fidelity, NumericalRank
-from pages.parts import controls
-from pages.parts.bridge import chart
+from eigenlens.workspace.tasks.studies import Fidelity, NumericalRank
 from pages.parts.components import components, row_beside_model, table
-from pages.parts.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
-from pages.parts.loaded import Loaded, ask, failed, loaded
-from pages.parts.panels import fit_panels, picture
-from pages.parts.reading import reread
+from pages.parts.inputs.reading import reread
 from pages.parts.share import share_button
-from pages.parts.text import notes, say
+from pages.parts.state.loaded import Loaded, ask, failed, loaded
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import CAPTIONED_HEIGHT, MethodPage, beside, follow_up, method_page
+from pages.parts.widgets.panels import fit_panels, picture
+from pages.parts.widgets.text import notes, say
 
 LONGEST_FULL_SVD = 2500
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from pages.parts.layout import follow_up, method_page
 from pages.parts.maps import neighbour_map
 from pages.parts.verdict import verdict
+from pages.parts.widgets.layout import follow_up, method_page
 
 
 def page() -> None:

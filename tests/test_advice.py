@@ -13,15 +13,16 @@ from sklearn.model_selection import cross_val_score
 
 import eigenlens as el
 from benchmarks import planted
+from eigenlens.analysis import axes
+from eigenlens.analysis.clusters import found_clusters
+from eigenlens.analysis.comparison import which_method
+from eigenlens.analysis.groups import contrast
+from eigenlens.analysis.rank import MOST_RANK
 from eigenlens.data.preparation import prepare
 from eigenlens.methods.settings import Shape
-from eigenlens.quality import axes
-from eigenlens.quality.clusters import found_clusters
-from eigenlens.quality.groups import contrast
-from eigenlens.quality.rank import MOST_RANK
-from eigenlens.quality.table import which_method
-from eigenlens.workspace.tasks import Source
-from eigenlens.workspace.view import Panel, View, pack
+from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.selection import pack
+from eigenlens.workspace.tasks.fitting import Source
 
 rng = np.random.default_rng(0)
 

@@ -7,7 +7,7 @@ from sklearn.datasets import load_wine
 from sklearn.manifold import trustworthiness
 
 import eigenlens as el
-from eigenlens.quality import scores
+from eigenlens.analysis import measures as scores
 
 
 def nearest(X):

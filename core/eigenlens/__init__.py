@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.errors import InputError
 
 if TYPE_CHECKING:
+    from eigenlens.analysis.outliers import odd_rows, place
     from eigenlens.api import compare, fit, suggest_rank
     from eigenlens.data.dataset import Dataset
     from eigenlens.data.load import load
     from eigenlens.methods.result import Result
-    from eigenlens.quality.strangeness import odd_rows, place
 
 __all__ = ["Dataset", "InputError", "Result", "compare", "fit", "load", "odd_rows", "place", "suggest_rank"]
 

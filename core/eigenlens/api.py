@@ -9,6 +9,10 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from eigenlens.analysis.comparison import quality_table
+from eigenlens.analysis.held_out import held_out_error
+from eigenlens.analysis.measures import assess
+from eigenlens.analysis.rank import Advice, advise
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.labels import default_label
 from eigenlens.data.load import load
@@ -20,10 +24,6 @@ from eigenlens.methods.method import OnStep, Step, no_stage
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import SEED, Shape
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.quality.held_out import held_out_error
-from eigenlens.quality.rank import Advice, advise
-from eigenlens.quality.scores import assess
-from eigenlens.quality.table import quality_table
 
 READING_KEYWORDS = {"annotations", *(each.name for each in fields(Reading))}
 _PREPARING = {each.name for each in fields(Preparation)}

@@ -41,10 +41,10 @@ def compare(files: Sequence[Path], report: Path | None, **options: Any) -> None:
     """Fit PCA, NMF and t-SNE as the dashboard does, and print how far to trust each picture."""
     from tempfile import TemporaryDirectory
 
-    from eigenlens.quality.table import quality_table
-    from eigenlens.workspace.links import open_cache
+    from eigenlens.analysis.comparison import quality_table
+    from eigenlens.workspace.exports.report import report as write_report
     from eigenlens.workspace.opening import fitted_here, stored_view
-    from eigenlens.workspace.report import report as write_report
+    from eigenlens.workspace.projects.links import open_cache
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         cache = open_cache(Path(folder))

@@ -8,9 +8,9 @@ from eigenlens.arrays import dense
 from eigenlens.figures import charts, markup
 from eigenlens.figures.rows import pixel_range, thumbnail
 from eigenlens.methods.result import Result
-from pages.parts.bridge import chart
-from pages.parts.loaded import Loaded
-from pages.parts.text import say
+from pages.parts.state.loaded import Loaded
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.text import say
 
 
 def components(result: Result) -> None:

@@ -9,13 +9,13 @@ from eigenlens.errors import InputError
 from eigenlens.figures import charts, equations
 from eigenlens.methods import METHODS
 from eigenlens.methods.result import Result
-from eigenlens.workspace.studies import ErrorByRank
-from eigenlens.workspace.tasks import Job
-from eigenlens.workspace.view import MOST_SHARED_RANK, Panel
-from pages.parts import controls
-from pages.parts.bridge import chart
-from pages.parts.loaded import Loaded, ask
-from pages.parts.text import complain, say
+from eigenlens.workspace.projects.view import MOST_SHARED_RANK, Panel
+from eigenlens.workspace.tasks.fitting import Job
+from eigenlens.workspace.tasks.studies import ErrorByRank
+from pages.parts.state.loaded import Loaded, ask
+from pages.parts.widgets import controls
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.text import complain, say
 
 LADDER = (1, 2, 3, 5, 8, 12, 18, 25, 35, 49)
 CURVE_SECONDS = 40

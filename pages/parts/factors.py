@@ -6,11 +6,11 @@ import streamlit as st
 
 from eigenlens.figures import charts
 from eigenlens.methods.result import Result
-from pages.parts.bridge import chart
 from pages.parts.components import components, row_beside_model
-from pages.parts.layout import beside, follow_up, method_page
-from pages.parts.panels import picture
-from pages.parts.text import notes
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import beside, follow_up, method_page
+from pages.parts.widgets.panels import picture
+from pages.parts.widgets.text import notes
 
 
 def factor_page(key: str, introduce: Callable[[Result], None], beside_row: Callable[[Result], None]) -> None:

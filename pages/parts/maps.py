@@ -7,10 +7,10 @@ import streamlit as st
 from eigenlens.figures import scene
 from eigenlens.figures.style import Figure
 from eigenlens.methods.result import Result
-from pages.parts.bridge import chart
-from pages.parts.layout import MethodPage
-from pages.parts.loaded import Loaded
-from pages.parts.panels import PAGE_HEIGHT, picture
+from pages.parts.state.loaded import Loaded
+from pages.parts.widgets.bridge import chart
+from pages.parts.widgets.layout import MethodPage
+from pages.parts.widgets.panels import PAGE_HEIGHT, picture
 
 
 def solid(data: Loaded, result: Result, axes: Sequence[int] = (0, 1, 2)) -> None:

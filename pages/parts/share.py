@@ -9,18 +9,18 @@ import numpy as np
 import streamlit as st
 
 from eigenlens.errors import InputError
-from eigenlens.workspace import bundle, sheets
-from eigenlens.workspace.failures import explain
-from eigenlens.workspace.report import report
+from eigenlens.workspace.exports import bundle, sheets
+from eigenlens.workspace.exports.report import report
+from eigenlens.workspace.exports.snippet import python_code
+from eigenlens.workspace.projects.view import MOST_STEPS, View
+from eigenlens.workspace.running.failures import explain
 from eigenlens.workspace.shown import Shown, gather_all
-from eigenlens.workspace.snippet import python_code
-from eigenlens.workspace.upkeep import keep_days
-from eigenlens.workspace.view import MOST_STEPS, View
-from pages.parts import controls
-from pages.parts.access import access, prefix
-from pages.parts.server import workspace
-from pages.parts.session import Session, current
-from pages.parts.text import complain
+from eigenlens.workspace.storage.upkeep import keep_days
+from pages.parts.state.session import Session, current
+from pages.parts.widgets import controls
+from pages.parts.widgets.text import complain
+from pages.server.access import access, prefix
+from pages.server.routes import workspace
 
 
 def share_button() -> None:

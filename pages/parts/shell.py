@@ -5,13 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from eigenlens.workspace.failures import explain
+from eigenlens.workspace.running.failures import explain
 from pages import compare, data, fa, ica, keyfeatures, kpca, learn, lsa, nmf, pca, sne, story, svd, umap, vq
-from pages.parts.access import prefix
-from pages.parts.opening import try_candidate, welcome
-from pages.parts.session import Halt, Wishes, current
+from pages.parts.inputs.opening import try_candidate, welcome
 from pages.parts.share import share_dialog
-from pages.parts.text import complain
+from pages.parts.state.session import Halt, Wishes, current
+from pages.parts.widgets.text import complain
+from pages.server.access import prefix
 
 MENU = {
     "": {

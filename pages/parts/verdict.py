@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from eigenlens.analysis.comparison import quality_table
 from eigenlens.figures import markup
-from eigenlens.quality.table import quality_table
-from eigenlens.workspace.studies import Assess
-from pages.parts.layout import MethodPage
-from pages.parts.text import notes
+from eigenlens.workspace.tasks.studies import Assess
+from pages.parts.widgets.layout import MethodPage
+from pages.parts.widgets.text import notes
 
 
 def verdict(page: MethodPage) -> None:

@@ -14,7 +14,7 @@ from http.client import HTTPConnection
 import pytest
 from playwright.sync_api import expect
 
-from eigenlens.workspace.store import Store
+from eigenlens.workspace.storage.store import Store
 from tests.browser.driving import APP, Server, finished, free_port, go, share, slide, upload
 
 THREE = ("PCA", "NMF", "t-SNE")

@@ -11,7 +11,7 @@ from eigenlens.methods import METHODS
 from eigenlens.methods.method import Fit, no_stage
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics import parallel
-from eigenlens.workspace import archive
+from eigenlens.workspace.storage import archive
 
 every_method = pytest.mark.parametrize("method", METHODS)
 with_transform = pytest.mark.parametrize("method", [key for key, each in METHODS.items() if each.transform])

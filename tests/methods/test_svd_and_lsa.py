@@ -5,10 +5,10 @@ from PIL import Image
 from skimage import data as pictures
 
 import eigenlens as el
+from eigenlens.analysis.factorisations import photo_fidelity
 from eigenlens.data.classics import nine_titles
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.methods import lsa
-from eigenlens.quality.factorisations import photo_fidelity
 
 # Deerwester et al. 1990: terms x documents at rank 2, in hundredths.
 PUBLISHED = {

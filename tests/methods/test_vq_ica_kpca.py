@@ -6,9 +6,9 @@ from sklearn.datasets import make_circles
 from sklearn.decomposition import KernelPCA
 
 import eigenlens as el
+from eigenlens.analysis.factorisations import sparsity
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.methods import kpca
-from eigenlens.quality.factorisations import sparsity
 
 rng = np.random.default_rng(0)
 

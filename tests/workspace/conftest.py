@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from eigenlens.data.preparation import Preparation
-from eigenlens.workspace.cache import Cache
-from eigenlens.workspace.store import Store
-from eigenlens.workspace.tasks import Prepare, Source, Work
+from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.tasks.fitting import Prepare, Source, Work
 
 
 @pytest.fixture

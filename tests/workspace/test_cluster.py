@@ -12,9 +12,9 @@ from distributed import Client, LocalCluster
 import eigenlens as el
 from eigenlens.cli import main
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.links import linked_view, open_cache
 from eigenlens.workspace.opening import fitted_here
-from eigenlens.workspace.view import Panel, View
+from eigenlens.workspace.projects.links import linked_view, open_cache
+from eigenlens.workspace.projects.view import Panel, View
 from eigenlens.workspace.workspace import Workspace
 from tests.workspace.test_runner import X, finish, start_long, stepping, until
 

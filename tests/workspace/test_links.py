@@ -16,13 +16,15 @@ import pytest
 
 import eigenlens as el
 from eigenlens.methods import METHODS
-from eigenlens.workspace import bundle, sheets, tasks, upkeep
-from eigenlens.workspace.failures import explain
-from eigenlens.workspace.links import linked_view, open_cache
+from eigenlens.workspace.exports import bundle, sheets
+from eigenlens.workspace.exports.snippet import python_code
 from eigenlens.workspace.opening import COMMAND_LINE, fitted_here, shared, stored_view
+from eigenlens.workspace.projects.links import linked_view, open_cache
+from eigenlens.workspace.projects.view import Panel
+from eigenlens.workspace.running.failures import explain
 from eigenlens.workspace.shown import gather
-from eigenlens.workspace.snippet import python_code
-from eigenlens.workspace.view import Panel
+from eigenlens.workspace.storage import upkeep
+from eigenlens.workspace.tasks import fitting as tasks
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 

@@ -6,9 +6,9 @@ import pytest
 
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.parallel import CORES
-from eigenlens.workspace import runner as runner_module
-from eigenlens.workspace.channel import header_of
-from eigenlens.workspace.view import Panel, View
+from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.running import runner as runner_module
+from eigenlens.workspace.running.channel import header_of
 from eigenlens.workspace.workspace import Workspace
 
 X = np.random.default_rng(0).random((6000, 8))

@@ -11,10 +11,11 @@ from eigenlens.data.examples import EXAMPLES
 from eigenlens.data.preparation import Preparation, prepare
 from eigenlens.methods import METHODS, stages
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.cache import Cache
-from eigenlens.workspace.store import Store
-from eigenlens.workspace.tasks import Job, Source, Work
-from eigenlens.workspace.view import Panel, View, pack, unpack
+from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.selection import pack, unpack
+from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.tasks.fitting import Job, Source, Work
 
 X = np.random.default_rng(0).random((400, 120))
 

@@ -9,7 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from eigenlens.data.dataset import Dataset
-    from eigenlens.workspace.cache import Cache
+    from eigenlens.workspace.storage.cache import Cache
 
 
 def loaded(files: Sequence[Path], options: dict[str, Any]) -> tuple["Dataset", dict[str, Any]]:
@@ -35,7 +35,7 @@ def link_to(base: str | None, token: str) -> str:
 
 
 def own_cache() -> "Cache":
-    from eigenlens.workspace.links import open_cache
-    from eigenlens.workspace.store import default_home
+    from eigenlens.workspace.projects.links import open_cache
+    from eigenlens.workspace.storage.store import default_home
 
     return open_cache(default_home())

@@ -52,7 +52,7 @@ def fit() -> None:
 
 def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str, Any]) -> None:
     from eigenlens import api
-    from eigenlens.workspace.sheets import as_csv
+    from eigenlens.workspace.exports.sheets import as_csv
     from eigenlens.workspace.streaming import parquet_blocks
 
     scheduler = options.pop("scheduler", None)
@@ -69,7 +69,7 @@ def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str
 
 
 def _write_tables(tables: Mapping[str, Any], out: Path | None) -> None:
-    from eigenlens.workspace.sheets import as_csv
+    from eigenlens.workspace.exports.sheets import as_csv
 
     if out:
         out.mkdir(parents=True, exist_ok=True)
@@ -86,7 +86,7 @@ def _fit_in_blocks(
 
     from eigenlens.workspace import streaming
     from eigenlens.workspace.opening import shared_sample
-    from eigenlens.workspace.slots import cluster
+    from eigenlens.workspace.running.pool import cluster
 
     rank, scale, dropped, seed = (options.pop(name) for name in ("rank", "scale", "drop_columns", "seed"))
     if others := [name for name, value in options.items() if value]:

@@ -16,7 +16,7 @@ def store() -> None:
 @store.command()
 def status() -> None:
     """Show where the store is and what it holds."""
-    from eigenlens.workspace.upkeep import usage
+    from eigenlens.workspace.storage.upkeep import usage
 
     held = own_cache().store
     click.echo(held.home)
@@ -29,7 +29,7 @@ def status() -> None:
 @click.pass_context
 def prune(context: click.Context, everything: bool) -> None:
     """Delete expired uploads, and cut the cache to its cap."""
-    from eigenlens.workspace import upkeep
+    from eigenlens.workspace.storage import upkeep
 
     upkeep.prune(own_cache(), everything=everything)
     context.invoke(status)
@@ -39,7 +39,7 @@ def prune(context: click.Context, everything: bool) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def backup(folder: Path) -> None:
     """Copy uploads, views and links to a new FOLDER, which can serve as EIGENLENS_HOME."""
-    from eigenlens.workspace.upkeep import back_up
+    from eigenlens.workspace.storage.upkeep import back_up
 
     back_up(own_cache().store, folder)
 

@@ -47,6 +47,8 @@ class Dataset:
     """The encoding that a text file was read with."""
     sheets: tuple[str, ...] = ()
     """A workbook's sheets, the one that was read first."""
+    unjoined: tuple[str, ...] = ()
+    """A project's tables of labels that match none of these rows, and wait for another reading."""
 
     def __post_init__(self) -> None:
         if isinstance(self.values, np.ndarray):

@@ -24,7 +24,8 @@ def annotated(data: Dataset, source: pd.DataFrame | pd.Series | str | os.PathLik
     """Join by id. Only vectors, which may have no ids, take a single column of labels by position."""
     rows = len(data.row_ids)
     numbered = data.id_name is None and data.row_ids.equals(positions(rows))
-    bare = data.kind == "vectors" or (numbered and data.feature_names[:1].tolist() == ["column 1"])
+    unnamed = data.kind == "images" or data.feature_names[:1].tolist() == ["column 1"]
+    bare = data.kind == "vectors" or (numbered and unnamed)
     if isinstance(source, pd.DataFrame | pd.Series):
         frame = source.to_frame(source.name or "label") if isinstance(source, pd.Series) else source
         table = from_frame(frame, "the table of annotations")

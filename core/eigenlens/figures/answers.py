@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis.groups import Contrast
 from eigenlens.arrays import Array
 from eigenlens.figures.charts import LEGEND_ON_TOP
 from eigenlens.figures.colours import Colouring
@@ -26,7 +27,6 @@ from eigenlens.figures.style import (
     short,
     upright,
 )
-from eigenlens.quality.groups import Contrast
 
 SMALL_MAP_POINTS = 1500
 

@@ -6,11 +6,11 @@ from html import escape
 
 import numpy as np
 
+from eigenlens.analysis.factorisations import sparsity
 from eigenlens.arrays import Array, dense
 from eigenlens.figures.markup import bars, components, data_uri, png, signed_pixels
 from eigenlens.figures.rows import pixel_range, thumbnail
 from eigenlens.methods.result import Result
-from eigenlens.quality.factorisations import sparsity
 
 
 def equation(result: Result, row: int) -> str:

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from eigenlens.analysis.comparison import MEASURES
 from eigenlens.arrays import Array
 from eigenlens.figures.style import short
 from eigenlens.methods.result import Result
-from eigenlens.quality.table import MEASURES
 
 
 def png(pixels: Array, shape: tuple[int, ...], low: float, high: float) -> str:

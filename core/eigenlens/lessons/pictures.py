@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from eigenlens.analysis.factorisations import photo_fidelity, sparsity
 from eigenlens.api import fit
 from eigenlens.data.load import load
 from eigenlens.figures import markup
 from eigenlens.figures.equations import equation
 from eigenlens.lessons.lesson import Lesson, Part, Screen, example
-from eigenlens.quality.factorisations import photo_fidelity, sparsity
 
 FACE = 3
 

@@ -14,12 +14,12 @@ from eigenlens.data.reading import Reading
 from eigenlens.data.sources import gather as list_files
 from eigenlens.errors import InputError
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.workspace.cache import Cache
-from eigenlens.workspace.links import make_link, open_cache
+from eigenlens.workspace.projects.links import make_link, open_cache
+from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.shown import Shown, gather
-from eigenlens.workspace.store import Store, default_home
-from eigenlens.workspace.tasks import Source, Work
-from eigenlens.workspace.view import View
+from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.storage.store import Store, default_home
+from eigenlens.workspace.tasks.fitting import Source, Work
 
 START_VIEW = "EIGENLENS_START_VIEW"
 """The environment variable that names the view a server opens with."""

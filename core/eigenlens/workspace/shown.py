@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from eigenlens.analysis.measures import Quality
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
-from eigenlens.quality.scores import Quality
-from eigenlens.workspace.studies import Assess
-from eigenlens.workspace.tasks import Job, Task
-from eigenlens.workspace.view import Panel, View, unpack
+from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.selection import unpack
+from eigenlens.workspace.tasks.fitting import Job, Task
+from eigenlens.workspace.tasks.studies import Assess
 
 Get = Callable[[Task[Any]], Any]
 """A task's result, or None while it is not ready."""

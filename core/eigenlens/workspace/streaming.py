@@ -22,7 +22,7 @@ from eigenlens.errors import InputError
 from eigenlens.numerics.parallel import serial_blas
 from eigenlens.numerics.rows import column_means, project
 from eigenlens.numerics.svd import LONGEST_GRAM, leading_eigenpairs, scatter, signs
-from eigenlens.workspace.sheets import as_csv
+from eigenlens.workspace.exports.sheets import as_csv
 
 SAMPLED_ROWS, BATCH_CELLS = 20_000, 4_000_000
 

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 from cachetools import TTLCache
 
 from eigenlens.methods.result import Result
-from eigenlens.workspace import upkeep
-from eigenlens.workspace.failures import explain
-from eigenlens.workspace.links import linked_view, make_link, open_cache
-from eigenlens.workspace.runner import Runner
+from eigenlens.workspace.projects.links import linked_view, make_link, open_cache
+from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.running.failures import explain
+from eigenlens.workspace.running.runner import Runner
 from eigenlens.workspace.shown import Shown
-from eigenlens.workspace.tasks import Job, Task
-from eigenlens.workspace.view import View
+from eigenlens.workspace.storage import upkeep
+from eigenlens.workspace.tasks.fitting import Job, Task
 
 T = TypeVar("T")
 

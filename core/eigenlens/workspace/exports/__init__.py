@@ -1,0 +1,1 @@
+"""What people take away: reports, slides, tables, Python lines and bundles."""

@@ -1,0 +1,1 @@
+"""Projects, views of them, the changes that edit them, and links."""

@@ -1,0 +1,1 @@
+"""Worker processes, and the runner that shares them among viewers."""

@@ -1,0 +1,35 @@
+"""The dataclasses that an archive may hold.
+
+Links keep a Dataset, a Prepared, a Fit and a Quality for good: a field added to one of those, or to a class
+inside one, needs a default, and none may be renamed.
+"""
+
+from dataclasses import is_dataclass
+from typing import Any, get_args, get_type_hints
+
+from eigenlens.analysis.clusters import Separateness
+from eigenlens.analysis.groups import Contrast
+from eigenlens.analysis.measures import Quality
+from eigenlens.analysis.rank import Advice
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation import Prepared
+from eigenlens.data.summary import Summary
+from eigenlens.methods.method import Fit
+from eigenlens.methods.stages import Neighbourhood
+from eigenlens.numerics.svd import Decomposition
+
+
+def _classes_in(*hints: Any) -> dict[str, type]:
+    found: dict[str, type] = {}
+    for hint in hints:
+        if isinstance(hint, type) and is_dataclass(hint):
+            found |= {hint.__name__: hint} | _classes_in(*get_type_hints(hint).values())
+        else:
+            found |= _classes_in(*get_args(hint))
+    return found
+
+
+CLASSES = _classes_in(
+    Dataset, Prepared, Summary, Fit, Quality, Decomposition, Neighbourhood, Advice, Contrast, Separateness
+)
+"""The only classes that reading can build."""

@@ -1,0 +1,234 @@
+"""Everything that a worker can be asked for. A task is a value: equal tasks have equal keys and results."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
+from importlib.metadata import version
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import Field, TypeAdapter
+
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.examples import EXAMPLES
+from eigenlens.data.load import load
+from eigenlens.data.preparation import Preparation, Prepared, prepare
+from eigenlens.data.reading import Reading
+from eigenlens.data.summary import Summary, summarise
+from eigenlens.errors import InputError
+from eigenlens.methods import METHODS
+from eigenlens.methods.method import Fit, OnStep, Stage, Step
+from eigenlens.methods.result import Result
+from eigenlens.methods.settings import Shape
+from eigenlens.methods.stages import flat_view
+from eigenlens.workspace.storage.cache import Cache
+
+T = TypeVar("T")
+
+RELEASE = version("eigenlens")
+EXAMPLE = "example-"
+Name = Annotated[str, Field(pattern="^[a-z0-9-]{1,40}$")]  # names a folder, so it may hold no path
+
+
+class Task(Generic[T]):
+    def run(self, work: "Work") -> T:
+        raise NotImplementedError
+
+    @property
+    def source(self) -> "Source":
+        raise NotImplementedError
+
+    @property
+    def version(self) -> object:
+        return RELEASE
+
+    @property
+    def seconds(self) -> float:
+        """Roughly how long it will take, where that is known."""
+        return 0.0
+
+    def to_plain(self) -> dict[str, Any]:
+        return adapter(type(self)).dump_python(self, mode="json")
+
+    @cached_property
+    def key(self) -> str:
+        return _key(
+            self.source, json.dumps([type(self).__name__, self.version, self.to_plain()], sort_keys=True)
+        )
+
+
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+"""Turns a dataclass into JSON, and validates it on the way back."""
+
+
+def _key(source: "Source", text: str) -> str:
+    return f"{source.link or source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a task has at hand while it runs."""
+
+    cache: Cache
+    on_step: OnStep
+
+    def obtain(self, task: Task[T]) -> T:
+        return self.recall(task.key, lambda: task.run(self))
+
+    def stage(self, data: "Prepare") -> Stage:
+        """Recalls intermediate results of these prepared data."""
+
+        def stage(name: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
+            return self.recall(_key(data.of, data.key + name), compute, enough)
+
+        return stage
+
+    def result(self, job: "Job") -> Result:
+        return job.result(self.obtain(job), self.obtain(job.source), self.obtain(job.data))
+
+    def recall(self, key: str, compute: Callable[[], T], enough: Callable[[T], bool] | None = None) -> T:
+        value = self.cache.get(key)
+        if value is None or (enough and not enough(value)):
+            value = compute()
+            self.cache.put(key, value)
+        return value
+
+
+@dataclass(frozen=True)
+class Source(Task[Dataset]):
+    """An upload, whose id is a digest of all its bytes, or an example; and how to read it."""
+
+    upload: Name
+    reading: Reading = field(default_factory=Reading)
+    annotations: Name | None = None
+    """Another upload: a table to join by id."""
+    link: Name | None = None
+    """The link that this was reached through. Its results come first, and its end ends the access."""
+
+    @property
+    def source(self) -> "Source":
+        return self
+
+    @property
+    def is_example(self) -> bool:
+        return self.upload.startswith(EXAMPLE)
+
+    def run(self, work: Work) -> Dataset:
+        work.on_step(Step("Reading the data"))
+        if self.is_example:
+            if (example := EXAMPLES.get(self.upload.removeprefix(EXAMPLE))) is None:
+                raise InputError("This server does not have that example. Upgrade it.")
+            data: Any = example.load()
+        else:
+            data = self._paths(work, self.upload)
+        annotations = self._paths(work, self.annotations) if self.annotations else None
+        return load(data, annotations=annotations, **asdict(self.reading))
+
+    @staticmethod
+    def _paths(work: Work, upload: str) -> Any:
+        paths = sorted(work.cache.store.upload_folder(upload).glob("*"))
+        if not paths:
+            raise InputError("These data have been deleted from the server. Upload them again.")
+        return paths[0] if len(paths) == 1 else paths
+
+
+@dataclass(frozen=True)
+class Describe(Task[Summary]):
+    of: Source
+
+    @property
+    def source(self) -> Source:
+        return self.of
+
+    def run(self, work: Work) -> Summary:
+        return summarise(work.obtain(self.of))
+
+
+@dataclass(frozen=True)
+class Prepare(Task[Prepared]):
+    of: Source
+    preparation: Preparation
+
+    @property
+    def source(self) -> Source:
+        return self.of
+
+    def run(self, work: Work) -> Prepared:
+        dataset = work.obtain(self.of)
+        work.on_step(Step("Preparing the data"))
+        return prepare(dataset, self.preparation)
+
+
+@dataclass(frozen=True)
+class OnData(Task[T]):
+    """A task that goes on from prepared data."""
+
+    data: Prepare
+
+    @property
+    def source(self) -> Source:
+        return self.data.of
+
+
+@dataclass(frozen=True)
+class Job(OnData[Fit]):
+    """One fit. `params` holds every setting of the method, so that a default and its value share a key."""
+
+    method: str
+    params: dict[str, Any]
+    seed: int = 0
+    estimate: Annotated[float, Field(exclude=True)] = field(default=0.0, compare=False)
+
+    @property
+    def seconds(self) -> float:
+        return self.estimate
+
+    def completed(self) -> "Job":
+        """A job stored by an earlier release, with the defaults of any settings added since."""
+        settings = METHODS[self.method].settings
+        defaults = {
+            name: each.kind(each.default) for name, each in settings.items() if not callable(each.default)
+        }
+        return replace(self, params=defaults | self.params)
+
+    @property
+    def version(self) -> object:
+        return RELEASE, METHODS[self.method].version
+
+    @property
+    def parameters(self) -> Any:
+        return METHODS[self.method].parameters(**self.params)
+
+    def cost(self, shape: Shape) -> float:
+        return METHODS[self.method].cost(shape, self.parameters)
+
+    def run(self, work: Work) -> Fit:
+        dataset, prepared = work.obtain(self.source), work.obtain(self.data)
+        stage = work.stage(self.data)
+        fit = METHODS[self.method].run(
+            dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage
+        )
+        return fit if fit.default_axes else replace(fit, flat=flat_view(fit, prepared.values, stage))
+
+    def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:
+        return Result.of(fit, METHODS[self.method], self.parameters, self.seed, dataset, prepared)
+
+
+@dataclass(frozen=True)
+class OnJob(Task[T]):
+    """A task that goes on from a job's result."""
+
+    job: Job
+
+    @property
+    def source(self) -> Source:
+        return self.job.source
+
+    @property
+    def version(self) -> object:
+        return self.job.version
+
+    @property
+    def seconds(self) -> float:
+        return min(self.job.seconds + 0.05, 1.0)  # the job itself is usually done by then

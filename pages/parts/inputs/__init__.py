@@ -1,0 +1,1 @@
+"""Getting data in, and saying how it is read and prepared."""
