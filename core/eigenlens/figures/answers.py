@@ -28,7 +28,7 @@ from eigenlens.figures.style import (
     upright,
 )
 
-SMALL_MAP_POINTS = 1500
+SMALL_MAP_POINTS, MOST_WRITTEN_SHARES = 1500, 25
 
 
 def criteria(evidence: pd.DataFrame, rank: int) -> list[Figure]:
@@ -48,30 +48,21 @@ def criteria(evidence: pd.DataFrame, rank: int) -> list[Figure]:
     return charts
 
 
-def contrast(found: Contrast, image_shape: tuple[int, ...] | None, pixel_range: tuple[float, float]) -> str:
-    labels = "".join(
+def label_contrasts(found: Contrast) -> str:
+    return "".join(
         f"<p>{escape(str(label))}: <b>{ours:.0%}</b> against {theirs:.0%}</p>"
         for label, ours, theirs in found.labels.itertuples()
     )
-    if image_shape:
-        ours, theirs = found.means
-        tiles = [
-            (png(ours, image_shape, *pixel_range), "The group's mean"),
-            (png(theirs, image_shape, *pixel_range), "The others' mean"),
-        ]
-        return (
-            gallery([*tiles, (signed_png(ours - theirs, image_shape), "Difference (red: darker)")], 150)
-            + f'<div class="el-cards">{labels}</div>'
-        )
-    cards = [
+
+
+def column_contrasts(found: Contrast) -> str:
+    return "".join(
         f"<section><h6>{escape(name)} <small>d = {effect:+.1f}</small></h6>{_distributions(shares)}"
         f"<p>Mean {short(ours)} against {short(theirs)}</p></section>"
         for (name, effect, ours, theirs), shares in zip(
             found.columns.itertuples(), found.histograms, strict=True
         )
-    ]
-    cards += [f"<section><h6>Over-represented</h6>{labels}</section>"] * bool(labels)
-    return f'<div class="el-cards">{"".join(cards)}</div>'
+    )
 
 
 def _distributions(shares: Array) -> str:
@@ -107,7 +98,7 @@ def relations(table: pd.DataFrame, axis_names: Sequence[str]) -> Figure:
         "hoverinfo": "skip",
     }
     return figure(
-        [heat | {"texttemplate": "%{z:.0%}" * (table.shape[1] <= 25)}],
+        [heat | {"texttemplate": "%{z:.0%}" if table.shape[1] <= MOST_WRITTEN_SHARES else ""}],
         named_axis(axis_names, side="top"),
         named_axis(table.index, autorange="reversed"),
     )

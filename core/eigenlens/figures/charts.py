@@ -8,7 +8,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.scene import arrows, axis_title
+from eigenlens.figures.frames import arrows, axis_title
 from eigenlens.figures.style import (
     ACCENT,
     DIVERGING,

@@ -59,24 +59,19 @@ def snippet(document: str, longest: int = 160) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def components(result: Result, *, rows: bool = True) -> str:
-    """Each component as an image, or by its strongest terms or columns; with `rows`, by those too."""
-    shares = (
-        [""] * result.rank
-        if result.shares is None
-        else [f"{share:.{0 if share >= 0.095 else 1}%}" for share in result.shares]
-    )
-    if shape := result.prepared.image_shape:
-        tiles = zip(result.basis, result.axis_names, shares, strict=True)
-        width = 110 if result.rank <= 12 else 64
-        return gallery(
-            ((signed_png(pixels, shape), f"{name} {share}") for pixels, name, share in tiles), width
-        )
-    cards, (names, weights) = [], result.patterns if rows else (result.feature_names, result.contrast)
-    for index, (name, share) in enumerate(zip(result.axis_names, shares, strict=True)):
-        title = f"{escape(name)} <small>{share and f'{share} of {result.share_of}'}</small>"
-        examples = _top_documents(result, index) if rows else ""
-        cards.append(f"<section><h6>{title}</h6>{bars(names, weights[index])}{examples}</section>")
+def share_texts(result: Result) -> list[str]:
+    """Each component's share, with a decimal where it would have one digit."""
+    if result.shares is None:
+        return [""] * result.rank
+    return [f"{share:.0%}" if round(share, 2) >= 0.1 else f"{share:.1%}" for share in result.shares]
+
+
+def component_cards(result: Result, names: pd.Index, weights: Array, examples: Sequence[str]) -> str:
+    """Each component by the names with its strongest weights, followed by its examples."""
+    cards = []
+    for name, share, own, example in zip(result.axis_names, share_texts(result), weights, examples, strict=True):
+        size = f"{share} of {result.share_of}" if share else ""
+        cards.append(f"<section><h6>{escape(name)} <small>{size}</small></h6>{bars(names, own)}{example}</section>")
     return f'<div class="el-cards">{"".join(cards)}</div>'
 
 
@@ -96,19 +91,6 @@ def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep
         for index in strongest[np.argsort(strongest if keep_order else -values[strongest], kind="stable")]
         if abs(values[index]) > 1e-6 * largest
     )
-
-
-def _top_documents(result: Result, index: int) -> str:
-    documents = result.dataset.documents
-    if documents is None:
-        return ""
-    rows = result.prepared.rows[
-        np.lexsort((-(result.prepared.values @ result.basis[index]), -result.scores[:, index]))[:20]
-    ]
-    leading = np.count_nonzero(result.scores[:, index] >= result.scores.max(axis=1).clip(1e-300))
-    size = f"<p>Leads {leading:,} documents, such as:</p>" if result.scores.min() >= 0 else ""
-    openings = list(dict.fromkeys(snippet(text, 90) for text in documents.iloc[rows]))  # corpora hold repeats
-    return size + "".join(f"<p>“{escape(text)}”</p>" for text in openings[:2])
 
 
 def quality(table: pd.DataFrame) -> str:
@@ -158,5 +140,3 @@ def _quality_cell(value: float, best: float) -> str:
     )
 
 
-def sentences(texts: Sequence[str]) -> str:
-    return '<ul class="el-notes">' + "".join(f"<li>{escape(text)}</li>" for text in texts) + "</ul>"

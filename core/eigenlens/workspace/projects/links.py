@@ -1,100 +1,81 @@
-"""Links: a view together with the results that it shows, kept until the link is revoked.
-
-A link's folder holds link.json, with the view and a list of tasks, and the result of the n-th task in the
-folder n. Tasks are stored without versions, so a later release serves the same numbers rather than refit.
-"""
+"""Links: a view with its data and the results that it shows, kept until the link is revoked."""
 
 import json
-import os
-import secrets
-import shutil
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from functools import lru_cache, partial
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from eigenlens.errors import InputError
+from eigenlens.workspace.projects.project import Project
 from eigenlens.workspace.projects.view import View
-from eigenlens.workspace.storage import archive
-from eigenlens.workspace.storage.cache import Cache
-from eigenlens.workspace.storage.store import Link, Store
-from eigenlens.workspace.tasks.fitting import Job, Prepare, Source, Task, adapter
-from eigenlens.workspace.tasks.studies import Assess
-
-MANIFEST = "link.json"
-KEPT_KINDS: dict[str, type[Task[Any]]] = {kind.__name__: kind for kind in (Source, Prepare, Job, Assess)}
+from eigenlens.workspace.storage import index, records
+from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.tasks.fitting import adapter
+from eigenlens.workspace.tasks.kept import Located, keep
+from eigenlens.workspace.tasks.sources import uploads_in, with_results
 
 
-def open_cache(home: Path) -> Cache:
-    store = Store(home)
-    return Cache(store, kept=partial(_kept, store))
+@dataclass(frozen=True)
+class Link:
+    token: str
+    project: str
+    """The id of the project that it was made from. Whoever owns that can revoke it."""
+    title: str
+    made: float
+    uploads: tuple[str, ...]
+    shows: Project
+    view: View
 
 
 def make_link(
-    store: Store, owner: str, view: View, results: Iterable[tuple[Task[Any], Path]], title: str
-) -> str:
-    """Keep a view with these tasks' stored results, and return the link's token."""
-    token = store.token("link", secrets.token_hex())
-    source = view.source
-    with store.building(store.link_folder(token)) as draft:
-        tasks: list[list[Any]] = []
-        for task, folder in {task.key: (task, folder) for task, folder in results}.values():
-            if not (folder / archive.TREE).exists():
-                raise InputError("A result was cleared from the cache just now. Try again.")
-            shutil.copytree(folder, draft / str(len(tasks)), copy_function=_link_or_copy)
-            tasks.append([type(task).__name__, task.to_plain()])
-        (draft / MANIFEST).write_text(json.dumps({"view": json.loads(view.to_json()), "tasks": tasks}))
-    store.add_link(Link(token, owner, source.upload, source.annotations, title, time.time()))
-    return token
+    store: Store, project_id: str, shows: Project, view: View, results: Iterable[Located], title: str
+) -> Link:
+    """A project has one live link for the same view of the same data, however often it is asked for."""
+    with store.lock:
+        if found := link_showing(store, project_id, shows, view):
+            return found
+        if not store.folder("projects", project_id).exists():
+            raise InputError("This project has been deleted.")
+        token = store.new_token()
+        uploads = tuple(sorted(uploads_in(shows)))
+        link = Link(token, project_id, title, time.time(), uploads, with_results(shows, token), view)
+        with store.building(store.folder("links", token)) as draft:
+            keep(store, draft, token, results)
+            write_link(store, draft, link)
+        index.add(store, project_id, token)
+    return link
 
 
-def _link_or_copy(source: str, target: str) -> None:
-    """Stored files never change, so a second name costs no space."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)
+def write_link(store: Store, folder: Path, link: Link) -> None:
+    store.write(folder / index.LINK, adapter(Link).dump_python(link, mode="json"))
 
 
-def linked_view(store: Store, token: str) -> View | None:
-    if store.link(token) is None:
-        return None
-    manifest = json.loads((store.link_folder(token) / MANIFEST).read_text())
-    return View.from_json(json.dumps(with_source(manifest["view"], link=token)))
+def link_showing(store: Store, project_id: str, shows: Project, view: View) -> Link | None:
+    for link in links_of(store, project_id):
+        if link.view == view and link.shows == with_results(replace(shows, name=link.shows.name), link.token):
+            return link
+    return None
 
 
-def with_source(plain: Any, **changes: Any) -> Any:
-    """A view or task as plain data, with these fields of each Source in it changed."""
-    if isinstance(plain, list):
-        return [with_source(item, **changes) for item in plain]
-    if not isinstance(plain, dict):
-        return plain
-    return {
-        name: value | changes
-        if name in ("source", "of") and isinstance(value, dict)
-        else with_source(value, **changes)
-        for name, value in plain.items()
-    }
-
-
-def task_from(kind: str, plain: Mapping[str, Any], **source: Any) -> Task[Any]:
-    changed = dict(plain) | source if kind == "Source" else with_source(plain, **source)
-    task = adapter(KEPT_KINDS[kind]).validate_json(json.dumps(changed))
-    if isinstance(task, Assess):
-        return replace(task, job=task.job.completed())
-    return task.completed() if isinstance(task, Job) else task
-
-
-def _kept(store: Store, token: str) -> Mapping[str, Path]:
-    folder = store.link_folder(token)
-    return _folders_by_key(folder) if (folder / MANIFEST).exists() else {}
+def read_link(store: Store, token: str) -> Link | None:
+    folder = store.folder("links", token)
+    return _read(folder) if folder.exists() else None
 
 
 @lru_cache(maxsize=256)
-def _folders_by_key(folder: Path) -> Mapping[str, Path]:
-    tasks = json.loads((folder / MANIFEST).read_text())["tasks"]
-    return {
-        task_from(kind, plain, link=folder.name).key: folder / str(n) for n, (kind, plain) in enumerate(tasks)
-    }
+def _read(folder: Path) -> Link | None:
+    found = records.read(folder / index.LINK)
+    return adapter(Link).validate_json(json.dumps(found)) if found else None
+
+
+def links_of(store: Store, project_id: str) -> list[Link]:
+    """The newest first. One whose record is lost opens for nobody, and is left out."""
+    links = []
+    for token in index.children(store, project_id):
+        try:
+            links.append(read_link(store, token))
+        except records.DamagedRecordError:
+            continue
+    return sorted(filter(None, links), key=lambda link: -link.made)

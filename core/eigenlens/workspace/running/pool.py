@@ -13,7 +13,7 @@ from loky import ProcessPoolExecutor
 
 from eigenlens.errors import InputError
 from eigenlens.numerics.parallel import CORES
-from eigenlens.workspace.running import worker
+from eigenlens.workspace.running.process import perform, start
 from eigenlens.workspace.running.channel import Channel
 from eigenlens.workspace.tasks.fitting import Task
 
@@ -21,7 +21,7 @@ from eigenlens.workspace.tasks.fitting import Task
 WORKER_ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1.5e9"}
 
 
-class Slot:
+class Worker:
     """Runs tasks on an executor that it does not own, so giving one up only closes its channel."""
 
     def __init__(self, home: Path, executor: Executor) -> None:
@@ -35,7 +35,7 @@ class Slot:
         self.channel = Channel(self.home / "scratch" / secrets.token_hex(8))
         self.channel.open(threads)
         try:
-            self.future = self.executor.submit(worker.perform, task, self.home, self.channel)
+            self.future = self.executor.submit(perform, task, self.home, self.channel)
         except BrokenExecutor:
             self.abandon()
             return self.begin(task, threads)
@@ -56,7 +56,7 @@ class Slot:
         self.task = None
 
     def abandon(self) -> None:
-        """Free the slot without waiting for its task."""
+        """Free the worker without waiting for its task."""
         self.release()
 
     def memory(self) -> int:
@@ -67,7 +67,7 @@ class Slot:
         self.release()
 
 
-class LocalSlot(Slot):
+class LocalWorker(Worker):
     """One worker process with an executor of its own, so that its death ends one task only."""
 
     def __init__(self, home: Path) -> None:
@@ -75,7 +75,7 @@ class LocalSlot(Slot):
 
     def _spawn(self, home: Path) -> Executor:
         executor = ProcessPoolExecutor(
-            1, initializer=worker.start, initargs=(home, os.getpid()), env=WORKER_ENVIRONMENT
+            1, initializer=start, initargs=(home, os.getpid()), env=WORKER_ENVIRONMENT
         )
         self.pid: Future[int] = executor.submit(os.getpid)  # also starts the process now
         return executor
@@ -96,12 +96,12 @@ class LocalSlot(Slot):
         self.executor.shutdown(wait=False, kill_workers=True)  # type: ignore[call-arg]
 
 
-def make_slots(home: Path, scheduler: str | None) -> tuple[list[Slot], int]:
-    """The slots, and the cores that they share. One slot more than run at a time is kept for quick tasks."""
+def make_workers(home: Path, scheduler: str | None) -> tuple[list[Worker], int]:
+    """The workers, and the cores that they share. One worker more than run at a time is kept for quick tasks."""
     if scheduler is None:
-        return [LocalSlot(home) for _ in range(min(CORES, 4) + 1)], CORES
+        return [LocalWorker(home) for _ in range(min(CORES, 4) + 1)], CORES
     executor, cores = cluster(scheduler)
-    return [Slot(home, executor) for _ in range(max(cores, 2))], cores
+    return [Worker(home, executor) for _ in range(max(cores, 2))], cores
 
 
 def cluster(address: str) -> tuple[Executor, int]:

@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from eigenlens.data.limits import limit
+from eigenlens.environment import environment
 from eigenlens.workspace.running.channel import Cancelled, frame
 from eigenlens.workspace.running.failures import Failure, explain, log
-from eigenlens.workspace.running.pool import Slot, make_slots
+from eigenlens.workspace.running.pool import Worker, make_workers
 from eigenlens.workspace.storage.cache import Cache
 from eigenlens.workspace.tasks.fitting import Task
 
@@ -22,11 +23,7 @@ IDLE_SECONDS = 0.4
 GRACE_SECONDS = 3.0
 """A cancelled task that has not stopped by then loses its worker, if another task is waiting for one."""
 LONG_SECONDS = 1.5
-"""Tasks expected to take longer never fill the last slot."""
-
-
-def job_seconds() -> float:
-    return float(os.environ.get("EIGENLENS_MAX_JOB_SECONDS", 3600))
+"""Tasks expected to take longer never fill the last worker."""
 
 
 @dataclass
@@ -44,7 +41,7 @@ class Runner:
         self.cache = cache
         self.started = 0
         """How many tasks have been handed to a worker."""
-        self.slots, self._cores = make_slots(cache.store.home, scheduler)
+        self.workers, self._cores = make_workers(cache.store.home, scheduler)
         self.queue: list[str] = []
         """The keys of the waiting tasks, in the order in which they will start."""
         self._viewers: dict[str, _Viewer] = {}
@@ -71,17 +68,17 @@ class Runner:
     ) -> None:
         """All that the viewer wants now. `kept` may finish if already running; `ahead` is for idle time."""
         with self._changed:
-            wishes = self.hear(viewer)
-            wishes.needed, wishes.ahead = {task.key: task for task in needed}, list(ahead)
-            wishes.kept = {task.key for task in kept}
+            demand = self.hear(viewer)
+            demand.needed, demand.ahead = {task.key: task for task in needed}, list(ahead)
+            demand.kept = {task.key for task in kept}
             self._changed.notify_all()
 
     def hear(self, viewer: str) -> _Viewer:
         """Note that the viewer is still there."""
         with self._changed:
-            wishes = self._viewers.setdefault(viewer, _Viewer())
-            wishes.seen = time.monotonic()
-            return wishes
+            demand = self._viewers.setdefault(viewer, _Viewer())
+            demand.seen = time.monotonic()
+            return demand
 
     def knows(self, viewer: str) -> bool:
         return viewer in self._viewers
@@ -104,9 +101,9 @@ class Runner:
 
     def progress(self, task: Task[Any]) -> bytes:
         """The task's latest frame."""
-        for slot in self.slots:
-            if (running := slot.task) and running.key == task.key and not slot.cancelled:
-                return slot.channel.latest()
+        for worker in self.workers:
+            if (running := worker.task) and running.key == task.key and not worker.cancelled:
+                return worker.channel.latest()
         if self.settled(task):
             return frame({"text": "Finishing", "done": True})
         queue = self.queue
@@ -122,8 +119,8 @@ class Runner:
         with self._changed:
             self._open = False
             self._changed.notify_all()
-        for slot in self.slots:
-            slot.close()
+        for worker in self.workers:
+            worker.close()
 
     def _schedule_forever(self) -> None:
         with self._changed:
@@ -139,8 +136,8 @@ class Runner:
         self._viewers = {
             name: each for name, each in self._viewers.items() if now - each.seen < LEASE_SECONDS
         }
-        for slot in self.slots:
-            self._check(slot, now)
+        for worker in self.workers:
+            self._check(worker, now)
         viewers = self._viewers.values()
         asked = {key for each in viewers for key in each.needed}
         ahead = {task.key: task for each in viewers for task in each.ahead}
@@ -148,29 +145,29 @@ class Runner:
         needed = {key for each in viewers for key, task in each.needed.items() if not self.settled(task)}
         self._last_need = now if needed else self._last_need
         wanted = needed.union(*(each.kept for each in viewers), () if needed else ahead)
-        for slot in self.slots:
-            if slot.task and slot.task.key not in wanted:
-                slot.cancel()
-            stuck = slot.task and slot.cancelled and now - slot.cancelled > GRACE_SECONDS
-            if stuck and needed - {each.task.key for each in self.slots if each.task and not each.cancelled}:
-                slot.abandon()
+        for worker in self.workers:
+            if worker.task and worker.task.key not in wanted:
+                worker.cancel()
+            stuck = worker.task and worker.cancelled and now - worker.cancelled > GRACE_SECONDS
+            if stuck and needed - {each.task.key for each in self.workers if each.task and not each.cancelled}:
+                worker.abandon()
 
         waiting = self._in_turn(needed)
-        if not any(slot.task for slot in self.slots) and now - self._last_need > IDLE_SECONDS:
+        if not any(worker.task for worker in self.workers) and now - self._last_need > IDLE_SECONDS:
             waiting = [("", task) for task in ahead.values() if not self.settled(task)][:1]
         self.queue = [task.key for visitor, task in waiting if not self._start(visitor, task)]
         self._share_cores(self._cores if needed else max(self._cores // 2, 1))
 
     def _in_turn(self, needed: set[str]) -> list[tuple[str, Task[Any]]]:
         """Each visitor's first task, then each one's second; of equals, whoever was served longest ago."""
-        running = {slot.task.key for slot in self.slots if slot.task}
+        running = {worker.task.key for worker in self.workers if worker.task}
         turns: Counter[str] = Counter()
         ranked = {}
-        for name, wishes in self._viewers.items():
-            turns[name.split()[0]] += len(running & set(wishes.needed))
-        for name, wishes in self._viewers.items():
+        for name, demand in self._viewers.items():
+            turns[name.split()[0]] += len(running & set(demand.needed))
+        for name, demand in self._viewers.items():
             visitor = name.split()[0]
-            for key, task in wishes.needed.items():
+            for key, task in demand.needed.items():
                 if key in needed and key not in running and key not in ranked:
                     ranked[key] = (turns[visitor], self._served.get(visitor, 0)), visitor, task
                     turns[visitor] += 1
@@ -178,9 +175,9 @@ class Runner:
         return [(visitor, task) for _, visitor, task in sorted(ranked.values(), key=lambda entry: entry[0])]
 
     def _start(self, visitor: str, task: Task[Any]) -> bool:
-        free = [slot for slot in self.slots if not slot.task]
-        long = sum(slot.task.seconds > LONG_SECONDS for slot in self.slots if slot.task)
-        if not free or (task.seconds > LONG_SECONDS and long >= len(self.slots) - 1):
+        free = [worker for worker in self.workers if not worker.task]
+        long = sum(worker.task.seconds > LONG_SECONDS for worker in self.workers if worker.task)
+        if not free or (task.seconds > LONG_SECONDS and long >= len(self.workers) - 1):
             return False
         try:
             free[0].begin(task, 0).add_done_callback(self._wake)
@@ -192,46 +189,49 @@ class Runner:
 
     def _share_cores(self, cores: int) -> None:
         """Quick tasks first, then the oldest. A task left with no core pauses at its next step."""
-        busy = [slot for slot in self.slots if slot.task and not slot.cancelled]
-        busy.sort(key=lambda slot: (bool(slot.task and slot.task.seconds > LONG_SECONDS), slot.began))
-        for place, slot in enumerate(busy):
-            slot.allow(cores // len(busy) + (place < cores % len(busy)))
+        busy = [worker for worker in self.workers if worker.task and not worker.cancelled]
+        busy.sort(key=lambda worker: (bool(worker.task and worker.task.seconds > LONG_SECONDS), worker.began))
+        for place, worker in enumerate(busy):
+            worker.allow(cores // len(busy) + (place < cores % len(busy)))
 
     def _wake(self, _: Future[None]) -> None:
         with self._changed:
             self._changed.notify_all()
 
-    def _check(self, slot: Slot, now: float) -> None:
+    def _check(self, worker: Worker, now: float) -> None:
         """Collect a finished task, or end one that is past a limit."""
-        if (task := slot.task) is None:
+        if (task := worker.task) is None:
             return
-        if slot.future.done():
-            error = slot.future.exception()
+        if worker.future.done():
+            error = worker.future.exception()
             failure = None if error is None or isinstance(error, Cancelled) else explain(error)
             outcome = "was cancelled" if isinstance(error, Cancelled) else "failed" if error else "finished"
-            slot.abandon() if isinstance(error, BrokenExecutor) else slot.release()
-        elif now - slot.began > job_seconds():
+            if isinstance(error, BrokenExecutor):
+                worker.abandon()
+            else:
+                worker.release()
+        elif now - worker.began > environment().max_job_seconds:
             outcome, failure = (
                 "ran out of time",
-                Failure(f"Stopped at the time limit of {job_seconds():,g} s. Use fewer rows or steps."),
+                Failure(f"Stopped at the time limit of {environment().max_job_seconds:,g} s. Use fewer rows or steps."),
             )
-            slot.abandon()
-        elif slot.memory() > limit("memory"):
+            worker.abandon()
+        elif worker.memory() > limit("memory"):
             outcome = "ran out of memory"
             failure = Failure(
                 f"Stopped at the memory limit of {limit('memory') / 1e9:.1f} GB. Use fewer rows or columns."
             )
-            slot.abandon()
+            worker.abandon()
         else:
             return
         if failure:
             self._failures[task.key] = failure
-        if failure or now - slot.began > 1:
+        if failure or now - worker.began > 1:
             log.info(
                 "%s %s after %.1f s; %d waiting.",
                 getattr(task, "method", type(task).__name__),
                 outcome,
-                now - slot.began,
+                now - worker.began,
                 len(self.queue),
             )
         self._changed.notify_all()

@@ -3,7 +3,9 @@
 import json
 import shutil
 import tempfile
+import zlib
 from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,12 @@ from scipy.sparse import csr_array
 
 from eigenlens.workspace.storage.classes import CLASSES
 
-TREE = "tree.json"
+TREE, CHECKSUMS = "tree.json", "checksums.json"
 INLINE_BYTES = 256_000  # smaller arrays are read outright, since each mapping holds a file open
 
 
 class DamagedError(Exception):
-    """The folder is missing, cut short or not ours."""
+    """The folder is missing, changed or not ours."""
 
 
 def write(value: Any, folder: Path, *, scratch: Path) -> None:
@@ -27,6 +29,7 @@ def write(value: Any, folder: Path, *, scratch: Path) -> None:
     try:
         (draft / "new").mkdir()
         (draft / "new" / TREE).write_text(json.dumps(_Writer(draft / "new").encode(value)))
+        seal(draft / "new")
         folder.parent.mkdir(parents=True, exist_ok=True)
         if folder.exists():
             folder.rename(draft / "old")
@@ -38,7 +41,38 @@ def write(value: Any, folder: Path, *, scratch: Path) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def seal(folder: Path) -> None:
+    """Record the checksum of each file."""
+    checksums = {path.name: _checksum(path) for path in folder.iterdir() if path.name != CHECKSUMS}
+    (folder / CHECKSUMS).write_text(json.dumps(checksums))
+
+
+def is_sound(folder: Path) -> bool:
+    try:
+        checksums = json.loads((folder / CHECKSUMS).read_text())
+        return all(_checksum(folder / name) == expected for name, expected in checksums.items())
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+def _checksum(path: Path) -> int:
+    """A file is read only once for as long as it stays the same."""
+    facts = path.stat()
+    return _crc(path, facts.st_ino, facts.st_size, facts.st_mtime_ns)
+
+
+@lru_cache(maxsize=10_000)
+def _crc(path: Path, *_unchanged: int) -> int:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            crc = zlib.crc32(block, crc)
+    return crc
+
+
 def read(folder: Path) -> Any:
+    if not is_sound(folder):
+        raise DamagedError("A checksum does not match.")
     try:
         return _decode(json.loads((folder / TREE).read_text()), folder)
     except (FileNotFoundError, ValueError, KeyError, TypeError, EOFError) as error:

@@ -15,10 +15,10 @@ IN_USE_SECONDS = 60
 
 
 class Cache:
-    """Entries are named "<upload>/<key>", so deleting an upload's folder removes all derived from it."""
+    """Entries are named "<upload or link>/<key>", so deleting one folder removes all derived from it."""
 
-    def __init__(self, store: Store, kept: Callable[[str], Mapping[str, Path]] = lambda link: {}) -> None:
-        """`kept` gives the results that a link holds. They are found here too, but never evicted."""
+    def __init__(self, store: Store, kept: Callable[[str], Mapping[str, Path]] = lambda name: {}) -> None:
+        """`kept` gives the results that a link or a bundle holds. They are found here too, but never evicted."""
         self.store, self.kept = store, kept
         self.folder = store.home / "cache"
 
@@ -30,24 +30,31 @@ class Cache:
         return (self.place(key) / archive.TREE).exists()
 
     def get(self, key: str) -> Any | None:
-        """The stored value. A damaged entry counts as missing, and is put out of the way."""
+        """The stored value. A damaged entry counts as missing, and so is computed again."""
         if not self.touch(key):
             return None
-        place = self.place(key)
         try:
-            return archive.read(place)
+            return archive.read(self.place(key))
         except archive.DamagedError:
-            with suppress(FileNotFoundError):
-                (place / archive.TREE).replace(place / "damaged.json")
+            self._set_aside(self.place(key))
             return None
 
     def touch(self, key: str) -> bool:
-        """Mark an entry as used just now, and return whether there is one."""
+        """Mark an entry as used just now, and return whether there is a sound one."""
+        place = self.place(key)
         try:
-            os.utime(self.place(key))
+            os.utime(place)
         except FileNotFoundError:
             return False
-        return key in self
+        if archive.is_sound(place):
+            return True
+        self._set_aside(place)
+        return False
+
+    @staticmethod
+    def _set_aside(place: Path) -> None:
+        with suppress(FileNotFoundError):
+            (place / archive.TREE).replace(place / "damaged.json")
 
     def put(self, key: str, value: Any) -> None:
         archive.write(value, self.folder / key, scratch=self.store.scratch)

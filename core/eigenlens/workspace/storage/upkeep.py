@@ -1,30 +1,28 @@
-"""Looking after a store: its size, what has expired, and backups."""
+"""Looking after a store: its size, its litter, and backups."""
 
-import os
 import shutil
-import sqlite3
+import tempfile
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from eigenlens.environment import environment
 from eigenlens.errors import InputError
+from eigenlens.workspace.storage import index
 from eigenlens.workspace.storage.cache import Cache
-from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.storage.store import HEADER, LASTING, Store, link_or_copy
 
 DAY = 24 * 3600
 
 
-def keep_days() -> float:
-    return float(os.environ.get("EIGENLENS_KEEP_DAYS", 30))
-
-
 def cache_cap() -> int:
-    return int(float(os.environ.get("EIGENLENS_CACHE_GB", 10)) * 1e9)
+    return int(environment().cache_gb * 1e9)
 
 
 def usage(store: Store) -> dict[str, tuple[int, int]]:
-    """The number of uploads, links and cache entries, with their bytes."""
-    patterns = {"uploads": "uploads/*", "links": "links/*", "cache": "cache/*/*"}
+    """The number of projects, uploads, links and cache entries, with their bytes."""
+    patterns = {"projects": "projects/*", "uploads": "uploads/*", "links": "links/*", "cache": "cache/*/*"}
     found = {name: list(store.home.glob(pattern)) for name, pattern in patterns.items()}
     return {
         name: (
@@ -35,45 +33,52 @@ def usage(store: Store) -> dict[str, tuple[int, int]]:
     }
 
 
-def expire(store: Store) -> None:
-    """Remove unused uploads and addresses that have no link, and what a killed server half wrote."""
-    before = time.time() - keep_days() * DAY
-    with store.database() as index:
-        stale = index.execute(
-            "SELECT id, owner FROM uploads WHERE used < ? "
-            "AND NOT EXISTS (SELECT * FROM links WHERE id IN (upload, annotations))",
-            [before],
-        ).fetchall()
-        index.execute("DELETE FROM views WHERE used < ?", [before])
-        known = {name for (name,) in index.execute("SELECT id FROM uploads UNION SELECT token FROM links")}
-    for upload, owner in stale:
-        store.delete_upload(upload, owner)
-    for folder in [*store.scratch.iterdir(), *store.home.glob("uploads/*"), *store.home.glob("links/*")]:
+def clear_litter(store: Store) -> None:
+    """Remove drafts, uploads that no project ever took up, and addresses that nobody has used for long.
+
+    Each of those is known by where it lies or by its mark. Being absent from the index proves nothing.
+    """
+    for draft in _older(store.scratch.iterdir(), DAY):
+        shutil.rmtree(draft, ignore_errors=True)
+    with store.lock:
+        for mark in _older(store.home.glob("trials/*"), DAY):
+            store.remove(mark.name, "uploads", "cache")
+            mark.unlink()
+        for address in _older(store.home.glob("addresses/*/*"), environment().keep_days * DAY):
+            address.unlink()
+    index.rebuild(store)
+
+
+def _older(paths: Iterable[Path], seconds: float) -> Iterator[Path]:
+    for path in list(paths):
         with suppress(FileNotFoundError):
-            if folder.name not in known and folder.stat().st_mtime < time.time() - DAY:
-                shutil.rmtree(folder, ignore_errors=True)
+            if path.stat().st_mtime < time.time() - seconds:
+                yield path
 
 
 def prune(cache: Cache, *, everything: bool = False) -> None:
-    """Expire, and cut the cache to its cap or, with `everything`, to nothing."""
-    expire(cache.store)
-    cache.trim(0, spare_seconds=-1) if everything else cache.trim(cache_cap())
+    """Clear the litter, and cut the cache to its cap or, with `everything`, to nothing."""
+    clear_litter(cache.store)
+    if everything:
+        cache.trim(0, spare_seconds=-1)
+    else:
+        cache.trim(cache_cap())
 
 
 def back_up(store: Store, target: Path) -> None:
-    """Copy users' data to a new folder that is itself a store. Safe while a server runs.
+    """Copy users' data, as it is at one moment, to a new folder that is itself a store.
 
-    The index goes first: files are written before it names them, so all that it names is there to copy.
+    Changes wait only while the files get second names. The slow copy then works from those.
     """
     if target.exists() and any(target.iterdir()):
         raise InputError(f"{target} is not empty. Name a new folder.")
-    target.mkdir(parents=True, exist_ok=True)
-    target.chmod(0o700)
-    with store.database() as index, closing(sqlite3.connect(target / "index.sqlite")) as copy:
-        index.backup(copy)
-    for folder in [*store.home.glob("uploads/*"), *store.home.glob("links/*")]:
-        try:
-            shutil.copytree(folder, target / folder.relative_to(store.home))
-        except OSError:
-            if folder.exists():  # else its owner has just deleted it
-                raise
+    with tempfile.TemporaryDirectory(dir=store.scratch) as moment:
+        with store.lock:
+            for name in (*LASTING, "trials"):
+                shutil.copytree(store.home / name, Path(moment, name), copy_function=link_or_copy)
+            for header in store.home.glob(f"{HEADER}*"):
+                shutil.copy(header, moment)
+        target.mkdir(parents=True, exist_ok=True)
+        target.chmod(0o700)
+        shutil.copytree(moment, target, dirs_exist_ok=True)
+    index.rebuild(Store(target))

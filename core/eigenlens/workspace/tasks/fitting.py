@@ -1,4 +1,4 @@
-"""Everything that a worker can be asked for. A task is a value: equal tasks have equal keys and results."""
+"""What a task is, and the three that all others go on from: reading, preparing and fitting."""
 
 import hashlib
 import json
@@ -12,7 +12,11 @@ from pydantic import Field, TypeAdapter
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
+from eigenlens.data.joining import annotated
 from eigenlens.data.load import load
+from eigenlens.data.preparation.applicable import applicable
+from eigenlens.methods.frozen import placed_fit, prepare_like
+from eigenlens.workspace.storage.store import NAME
 from eigenlens.data.preparation import Preparation, Prepared, prepare
 from eigenlens.data.reading import Reading
 from eigenlens.data.summary import Summary, summarise
@@ -28,7 +32,7 @@ T = TypeVar("T")
 
 RELEASE = version("eigenlens")
 EXAMPLE = "example-"
-Name = Annotated[str, Field(pattern="^[a-z0-9-]{1,40}$")]  # names a folder, so it may hold no path
+Name = Annotated[str, Field(pattern=NAME)]
 
 
 class Task(Generic[T]):
@@ -63,7 +67,7 @@ adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def _key(source: "Source", text: str) -> str:
-    return f"{source.link or source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+    return f"{source.results or source.upload}/{hashlib.sha256(text.encode()).hexdigest()[:32]}"
 
 
 @dataclass(frozen=True)
@@ -101,10 +105,10 @@ class Source(Task[Dataset]):
 
     upload: Name
     reading: Reading = field(default_factory=Reading)
-    annotations: Name | None = None
-    """Another upload: a table to join by id."""
-    link: Name | None = None
-    """The link that this was reached through. Its results come first, and its end ends the access."""
+    tables: tuple[Name, ...] = ()
+    """Other uploads: tables of labels to join by id."""
+    results: Name | None = None
+    """The link or opened bundle whose kept results come first. Whatever else is computed ends with it."""
 
     @property
     def source(self) -> "Source":
@@ -121,16 +125,46 @@ class Source(Task[Dataset]):
                 raise InputError("This server does not have that example. Upgrade it.")
             data: Any = example.load()
         else:
-            data = self._paths(work, self.upload)
-        annotations = self._paths(work, self.annotations) if self.annotations else None
-        return load(data, annotations=annotations, **asdict(self.reading))
+            data = _paths(work, self.upload)
+        dataset = load(data, **asdict(self.reading))
+        for table in self.tables:
+            try:
+                dataset = annotated(dataset, _paths(work, table))
+            except InputError as error:  # it stays with the project, for a reading whose ids it matches
+                note = f"{work.cache.store.upload_name(table)} is not joined. {error}"
+                dataset = replace(dataset, notes=(*dataset.notes, note), unjoined=(*dataset.unjoined, table))
+        return dataset
 
-    @staticmethod
-    def _paths(work: Work, upload: str) -> Any:
-        paths = sorted(work.cache.store.upload_folder(upload).glob("*"))
-        if not paths:
-            raise InputError("These data have been deleted from the server. Upload them again.")
-        return paths[0] if len(paths) == 1 else paths
+
+def _paths(work: Work, upload: str) -> Any:
+    paths = work.cache.store.upload_paths(upload)
+    if not paths:
+        raise InputError("These data have been deleted from the server. Upload them again.")
+    return paths[0] if len(paths) == 1 else paths
+
+
+@dataclass(frozen=True)
+class CheckTable(Task[bool]):
+    """Fails unless the table's ids name the source's rows (True) or its columns (False)."""
+
+    of: Source
+    table: Name
+
+    @property
+    def source(self) -> Source:
+        return self.of
+
+    def run(self, work: Work) -> bool:
+        dataset, table = work.obtain(self.of), _paths(work, self.table)
+        try:
+            annotated(dataset, table)
+        except InputError as error:
+            try:
+                annotated(load(dataset, transpose=True), table)
+            except InputError:
+                raise error from None
+            return False
+        return True
 
 
 @dataclass(frozen=True)
@@ -147,8 +181,12 @@ class Describe(Task[Summary]):
 
 @dataclass(frozen=True)
 class Prepare(Task[Prepared]):
+    """Choices that name rows or columns which these data lack are passed over, with a note."""
+
     of: Source
     preparation: Preparation
+    model: "Prepare | None" = None
+    """Earlier data whose fits are kept. These rows then go through its recipe, and are placed on its fits."""
 
     @property
     def source(self) -> Source:
@@ -157,7 +195,13 @@ class Prepare(Task[Prepared]):
     def run(self, work: Work) -> Prepared:
         dataset = work.obtain(self.of)
         work.on_step(Step("Preparing the data"))
-        return prepare(dataset, self.preparation)
+        choices, passed_over = applicable(self.preparation, dataset)
+        if self.model:
+            name = work.obtain(self.model.of).name
+            prepared = prepare_like(work.obtain(self.model), name, dataset, choices)
+        else:
+            prepared = prepare(dataset, choices)
+        return replace(prepared, notes=(*prepared.notes, *passed_over))
 
 
 @dataclass(frozen=True)
@@ -205,6 +249,8 @@ class Job(OnData[Fit]):
 
     def run(self, work: Work) -> Fit:
         dataset, prepared = work.obtain(self.source), work.obtain(self.data)
+        if self.data.model:
+            return placed_fit(work.result(replace(self, data=self.data.model)), prepared)
         stage = work.stage(self.data)
         fit = METHODS[self.method].run(
             dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage

@@ -124,22 +124,6 @@ def arrows(names: Sequence[str], tips: Array) -> Figure:
     }
 
 
-def overlays(
-    result: Result, axes: Sequence[int] | None, colours: Colouring, options: Mapping[str, object]
-) -> list[Figure]:
-    """What a view's switches add to the picture on a method's own page."""
-    shown = (result.shown_axes(axes) or ())[:2]
-    if len(shown) < 2:
-        return []
-    added = []
-    if "variance" in result.tables:
-        added += [ellipses(result.picture(shown), colours)] if options.get("ellipses") else []
-        added += [biplot(result, shown)] if options.get("biplot") else []
-    if "terms" in result.tables and options.get("terms", result.dataset.kind == "text"):
-        added.append(names(result.feature_names, result.tables["terms"].to_numpy()[:, shown]))
-    return added
-
-
 def biplot(result: Result, axes: Sequence[int]) -> Figure:
     """The loadings as arrows, stretched by one factor to the size of the cloud."""
     tips = result.tables["loadings"].to_numpy()[:, list(axes)]

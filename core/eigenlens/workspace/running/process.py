@@ -13,10 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from eigenlens.methods.method import Step
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.workspace.projects.links import open_cache
+from eigenlens.workspace.tasks.kept import open_cache
 from eigenlens.workspace.running.channel import Channel
 from eigenlens.workspace.running.warming import warm_up
 from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import Task, Work
 
 
@@ -42,7 +43,7 @@ def _warm_up(home: Path) -> None:
 
 @cache
 def _cache(home: Path) -> Cache:
-    return open_cache(home)
+    return open_cache(Store(home))
 
 
 def perform(task: Task[object], home: Path, channel: Channel) -> None:

@@ -1,0 +1,138 @@
+"""Carrying a project's work over to other rows: its file read another way, or another file."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation.applicable import applicable
+from eigenlens.data.tables.table import counted, listed, positions
+from eigenlens.workspace.projects.changes import Change, of_data
+from eigenlens.workspace.projects.project import Data, Project, RowWork, Step
+from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.selection import pack, unpack
+from eigenlens.workspace.storage.records import digest
+from eigenlens.workspace.tasks.fitting import Source
+
+
+def reread_source(data: Data, choices: Mapping[str, Any]) -> Source:
+    """The source with these choices of its reading changed."""
+    reading = replace(data.source.reading, **choices)
+    if reading.transpose != data.source.reading.transpose:
+        reading = replace(reading, id_column=data.other_id_column)
+    return replace(data.source, reading=reading)
+
+
+def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Dataset) -> Change:
+    """`before` and `after` are the data set under the old reading and the new."""
+
+    def edit(data: Data) -> Data:
+        old, new = data.source, reread_source(data, choices)
+        turned = old.reading.transpose != new.reading.transpose
+        changed = replace(data, source=new, other_id_column=old.reading.id_column) if turned else data
+        changed = replace(changed, source=new)
+        if after.id_name and after.id_name != before.id_name:
+            changed = changed.with_role(before, after.id_name, None)
+        work = RowWork(data.preparation.exclude_rows, data.groups)
+        if not turned and before.sheets[:1] == after.sheets[:1] and len(before.row_ids) == len(after.row_ids):
+            return _with_work(changed, _renamed(work, before, after))
+        waiting = data.other_rows | {_rows_name(old, before): work}
+        carried = RowWork() if turned or not _share_ids(before, after) else work
+        work = waiting.pop(_rows_name(new, after), carried)
+        return replace(_with_work(changed, work), other_rows=waiting)
+
+    return of_data(name, edit)
+
+
+def _rows_name(source: Source, dataset: Dataset) -> str:
+    return digest(repr((source.upload, source.reading.transpose, dataset.sheets[:1], len(dataset.row_ids))))
+
+
+def _share_ids(before: Dataset, after: Dataset) -> bool:
+    """Rows that are only numbered have other numbers, or are other rows, in other data."""
+    return not any(each.id_name is None and each.row_ids.equals(positions(len(each.row_ids))) for each in (before, after))
+
+
+def _with_work(data: Data, work: RowWork) -> Data:
+    return replace(data.with_preparation(exclude_rows=work.excluded), groups=work.groups)
+
+
+def _renamed(work: RowWork, before: Dataset, after: Dataset) -> RowWork:
+    """The same rows under other ids."""
+    if before.row_ids.equals(after.row_ids):
+        return work
+
+    def renamed(ids: tuple[str, ...]) -> tuple[str, ...]:
+        rows = before.row_ids.get_indexer(pd.Index(ids, dtype="str"))
+        return tuple(after.row_ids[rows[rows >= 0]])
+
+    groups = tuple(replace(group, rows=renamed(group.rows)) for group in work.groups)
+    return RowWork(renamed(work.excluded), groups)
+
+
+def replacing_source(source: Source, upload: str) -> Source:
+    """Another file, read in the same way and joined to the same tables."""
+    return replace(source, upload=upload, results=None)
+
+
+def replace_data(upload: str, read: Callable[[Source], Dataset], *, keep_model: bool) -> Change:
+    """Put another file in the project and in every step of its story.
+
+    `read` gives the data set of each of their sources, and of each with the new file in it.
+    """
+
+    def moved(data: Data) -> Data:
+        source = replacing_source(data.source, upload)
+        model = (data.model or data.prepare) if keep_model else None
+        changed = replace(data, source=source, model=model)
+        return changed if _share_ids(read(data.source), read(source)) else _with_work(changed, RowWork())
+
+    def moved_step(step: Step) -> Step:
+        data = moved(step.data)
+        view = moved_view(step.view, read(step.data.source), read(data.source))
+        return Step(step.id, view if keep_model else view.unzoomed(), data)
+
+    def edit(project: Project) -> Project:
+        return Project(project.name, moved(project.data), tuple(map(moved_step, project.story)))
+
+    return Change("Replace the data, keeping the model" if keep_model else "Replace the data", edit)
+
+
+def moved_view(view: View, before: Dataset, after: Dataset) -> View:
+    """The view with its selections on the rows that have the same ids."""
+    if not _share_ids(before, after):
+        return view.unselected()
+
+    def moved(selection: str) -> str:
+        return pack(after.row_ids.isin(before.row_ids[unpack(selection, len(before.row_ids))]))
+
+    return replace(view, selection=moved(view.selection)).with_display(versus=moved(view.display.versus))
+
+
+def left_behind(project: Project, before: Dataset, after: Dataset) -> Iterator[str]:
+    """What no longer applies if `after` replaces `before` as the project's data set."""
+    data = project.data
+    if len(gone := before.feature_names.difference(after.feature_names, sort=False)) and before.documents is None:
+        yield f"The new file lacks {counted(len(gone), 'feature')}: {listed(gone)}."
+    if len(fresh := after.feature_names.difference(before.feature_names, sort=False)) and before.documents is None:
+        yield f"It adds {counted(len(fresh), 'feature')}, which a kept model leaves out: {listed(fresh)}."
+    if _share_ids(before, after):
+        yield from _absent_members(data, after)
+    elif data.preparation.exclude_rows or data.groups:
+        yield "The rows have no ids to match them by, so the excluded rows and the named groups do not carry over."
+        data = _with_work(data, RowWork())
+    yield from applicable(data.preparation, after)[1]
+    if lost := set(after.unjoined) - set(before.unjoined):
+        yield f"No row of the new file is in {counted(len(lost), 'joined table')}."
+    for number, step in enumerate(project.story, start=1):
+        colour = step.view.colour
+        if colour and colour not in step.data.own_labels and after.column(colour) is None:
+            yield f'Step {number} was coloured by "{colour}", which the new file lacks.'
+
+
+def _absent_members(data: Data, after: Dataset) -> Iterator[str]:
+    for group in data.groups:
+        if absent := int((~pd.Index(group.rows, dtype="str").isin(after.row_ids)).sum()):
+            yield f'The new file lacks {absent:,} of the {counted(len(group.rows), "row")} of "{group.name}".'
