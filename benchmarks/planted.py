@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 import eigenlens as el
-from eigenlens.analysis.clusters import k_means, separateness
+from eigenlens.analysis.clusters import k_means
 from eigenlens.arrays import Array
-from eigenlens.numerics.parallel import serial_blas
 
 SHAPES = ((150, 40), (400, 30), (300, 100), (1000, 60), (100, 400))
 NOISE = (0.1, 0.25, 0.5, 0.8)
@@ -55,8 +54,7 @@ def rank_verdicts(seeds: range) -> Iterator[tuple[str, list[bool]]]:
 
 
 def _real(X: Array, chosen: Array) -> bool:
-    with serial_blas():
-        return separateness(X.astype(np.float32), chosen, lambda step: None).real
+    return el.test_group(X, chosen, scale="none").verdict == "real"
 
 
 def planted_cluster_passes(seed: int) -> bool:

@@ -6,21 +6,32 @@ from typing import TYPE_CHECKING, Any
 from eigenlens.errors import InputError
 
 if TYPE_CHECKING:
-    from eigenlens.analysis.outliers import odd_rows, place
-    from eigenlens.api import compare, fit, suggest_rank
+    from eigenlens.api.advice import suggest_perplexity, suggest_rank
+    from eigenlens.api.fitting import fit
+    from eigenlens.api.groups import describe_group, test_group
+    from eigenlens.api.results import compare, explain_axes, odd_rows, place, reliability
     from eigenlens.data.dataset import Dataset
     from eigenlens.data.load import load
     from eigenlens.methods.result import Result
 
-__all__ = ["Dataset", "InputError", "Result", "compare", "fit", "load", "odd_rows", "place", "suggest_rank"]
+__all__ = [
+    "Dataset",
+    "InputError",
+    "Result",
+    "compare",
+    "describe_group",
+    "explain_axes",
+    "fit",
+    "load",
+    "odd_rows",
+    "place",
+    "reliability",
+    "suggest_perplexity",
+    "suggest_rank",
+    "test_group",
+]
 
-_HOMES = {
-    "Dataset": "data.dataset",
-    "load": "data.load",
-    "Result": "methods.result",
-    "odd_rows": "quality.strangeness",
-    "place": "quality.strangeness",
-}
+_HOMES = {"Dataset": "data.dataset", "load": "data.load", "Result": "methods.result"}
 
 
 def __getattr__(name: str) -> Any:

@@ -46,6 +46,34 @@ MEASURES = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    table: pd.DataFrame
+    best: pd.DataFrame
+    """True in the cells of `table` that deserve a mark."""
+    sentence: str
+    detail: str
+    """What the measures were taken on."""
+
+
+def comparison(
+    scored: Sequence[tuple[Result, Quality]], label: str | None, held_out: Sequence[float] | None = None
+) -> Comparison:
+    """Of pictures as they are drawn. Quick: the slow part is each `Quality`."""
+    table = quality_table(scored, label, held_out)
+    result, quality = max(scored, key=lambda pair: len(pair[0].scores))
+    detail = "The pictures are measured as drawn, against the prepared data"
+    if len(quality.queries) < len(result.scores):
+        detail += f", on a seeded sample of {len(quality.queries):,} of {len(result.scores):,} rows"
+    return Comparison(table, best_cells(table), which_method(table), f"{detail}.")
+
+
+def best_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """True where a value is the best of its column, to the three decimals that are shown."""
+    merits = table.round(3) * [1 if MEASURES[name].higher_is_better else -1 for name in table.columns]
+    return merits == merits.max()
+
+
 def quality_table(
     scored: Sequence[tuple[Result, Quality]], label: str | None, held_out: Sequence[float] | None = None
 ) -> pd.DataFrame:
@@ -55,7 +83,7 @@ def quality_table(
             quality.trustworthiness,
             quality.neighbours_kept,
             quality.distance_correlation,
-            label_agreement(quality, _labels(result, label)),
+            label_agreement(quality, row_labels(result, label)),
         )
         for result, quality in scored
     ]
@@ -88,6 +116,6 @@ def which_method(table: pd.DataFrame) -> str:
     return text + (f" {errors.idxmin()} rebuilds the data best." if len(errors) > 1 else "")
 
 
-def _labels(result: Result, label: str | None) -> pd.Series | None:
+def row_labels(result: Result, label: str | None) -> pd.Series | None:
     column = None if label is None else result.dataset.column(label)
     return column.iloc[result.prepared.rows] if column is not None and is_categorical(column) else None

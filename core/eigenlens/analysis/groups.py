@@ -11,6 +11,7 @@ from eigenlens.data.colouring import is_categorical
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.data.tables.table import listed
+from eigenlens.errors import InputError
 from eigenlens.numerics.rows import column_means
 from eigenlens.numerics.svd import column_squares
 
@@ -29,9 +30,16 @@ class Contrast:
     labels: pd.DataFrame
     """Labels that are over-represented in the group."""
 
+    def __repr__(self) -> str:
+        return f"Contrast({self.sentence!r})"
+
 
 def contrast(dataset: Dataset, prepared: Prepared, group: Array, others: Array) -> Contrast:
     """`group` and `others` are positions among the prepared rows. Large sides are sampled."""
+    if not len(group):
+        raise InputError("The group has no rows. Select some.")
+    if not len(others):
+        raise InputError("No other rows are left to compare with. Select fewer.")
     rng = np.random.default_rng(0)
     most = max(200, min(SIDE_ROWS, 4_000_000 * prepared.values.shape[0] // prepared.values.size))
     sides: list[Matrix] = [prepared.values[np.sort(rng.permutation(rows)[:most])] for rows in (group, others)]

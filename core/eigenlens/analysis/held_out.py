@@ -6,10 +6,12 @@ columns that it sees, and so predicts the others worse. 1 is the error of guessi
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from eigenlens.arrays import Array, Matrix, dense
+from eigenlens.errors import InputError
 from eigenlens.methods.method import OnStep, no_stage
 from eigenlens.methods.result import Result
 from eigenlens.numerics.rows import column_means
@@ -18,6 +20,13 @@ Coder = Callable[[Array, Array], Array]
 """From rows and components: the rows' codes."""
 
 TEST_SHARE, MOST_TEST_ROWS = 0.2, 1000
+
+
+@dataclass(frozen=True)
+class HeldOutError:
+    error: float
+    """NaN where it has no meaning."""
+    sentence: str
 
 
 def column_folds(count: int, rng: np.random.Generator) -> list[Array]:
@@ -33,8 +42,20 @@ def squared_errors(rows: Array, basis: Array, coder: Coder, folds: list[Array]) 
     return errors
 
 
-def held_out_error(result: Result, on_step: OnStep = lambda step: None) -> float:
-    """Fits the result's method again, without a seeded fifth of the rows. NaN where that has no meaning."""
+def held_out_error(result: Result, on_step: OnStep = lambda step: None) -> HeldOutError:
+    """Fits the result's method again, without a seeded fifth of the rows."""
+    try:
+        error = _error(result, on_step)
+    except InputError:  # the rows that are left do not allow these settings
+        error = np.nan
+    if np.isnan(error):
+        return HeldOutError(error, "")
+    if error >= 1:
+        return HeldOutError(error, "It predicts unseen cells no better than the column means do.")
+    return HeldOutError(error, f"It misses {error:.0%} of the variance in cells that it never saw.")
+
+
+def _error(result: Result, on_step: OnStep) -> float:
     X, method, rng = result.prepared.values, result.method, np.random.default_rng(0)
     order = rng.permutation(X.shape[0])
     count = min(int(TEST_SHARE * len(order)), MOST_TEST_ROWS, 20_000_000 // X.shape[1])

@@ -18,7 +18,6 @@ from eigenlens.numerics.rows import (
     centred,
     column_means,
     pair_distances,
-    project,
     squared_lengths,
     unit_rows,
 )
@@ -40,6 +39,16 @@ class Quality:
     """Each query's nearest rows in the picture."""
     pairs: Array
     """For a Shepard diagram: some pairs' distances in the data and in the picture."""
+
+    @property
+    def sentence(self) -> str:
+        """Empty where there are too few rows to measure."""
+        if not np.isfinite(self.neighbours_kept):
+            return ""
+        kept = f"This picture keeps {self.neighbours_kept:.0%} of each row's nearest neighbours"
+        if not np.isfinite(self.distance_correlation):
+            return f"{kept}."
+        return f"{kept}, and its distances correlate {self.distance_correlation:.2f} with the true ones."
 
 
 def assess(pictured: Sequence[tuple[Result, Array]]) -> list[Quality]:
@@ -98,15 +107,6 @@ def _same_data(first: Result, second: Result) -> bool:
     if isinstance(A, csr_array):
         return (A != B).nnz == 0
     return A.__array_interface__ == B.__array_interface__ or np.array_equal(A, B)
-
-
-def nearest_rows(X: Matrix, row: int, metric: str) -> tuple[Array, Array]:
-    """A row's nearest rows and their distances: Euclidean, or 1 less the cosine."""
-    X = unit_rows(X) if metric == "cosine" else X
-    squares = project(X, dense(X[[row]])[0].astype(np.float64), np.empty((0, X.shape[1])))[1]
-    squares[row] = np.inf
-    nearest = np.argsort(squares, kind="stable")[: min(NEIGHBOURS, len(squares) - 1)]
-    return nearest, squares[nearest] / 2 if metric == "cosine" else np.sqrt(squares[nearest])
 
 
 def map_neighbours(picture: Array, queries: Array, k: int) -> Array:

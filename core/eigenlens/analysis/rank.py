@@ -35,6 +35,13 @@ class Advice:
     """The rank that each criterion would choose."""
     evidence: pd.DataFrame
     """What the criteria measured, by rank."""
+    detail: str = ""
+    """How the advice was reached, where `sentence` does not say."""
+
+    @property
+    def mark(self) -> str:
+        """A few words for the rank's slider."""
+        return f"{self.rank} advised" if self.rank else "no structure found"
 
     def __repr__(self) -> str:
         return f"Advice({self.sentence!r})"
@@ -66,9 +73,9 @@ def advise(X: Matrix, family: str, *, seed: int, on_step: OnStep) -> Advice:
         sentence = f"Use {found.rank}. Every criterion agrees: {', '.join(found.criteria)}."
     else:
         sentence = f"Use about {found.rank}. The criteria differ: {votes}."
-    part = f" Judged on a seeded sample of {sample.shape[0]:,} rows x {sample.shape[1]:,} columns." * (
-        sample.size < 0.8 * X.shape[0] * X.shape[1]
-    )
+    part = ""
+    if sample.size < 0.8 * X.shape[0] * X.shape[1]:
+        part = f" Judged on a seeded sample of {sample.shape[0]:,} rows x {sample.shape[1]:,} columns."
     evidence = pd.DataFrame(found.evidence).sort_index().rename_axis("rank")
     return Advice(found.rank, sentence + found.remark + part, found.criteria, evidence)
 

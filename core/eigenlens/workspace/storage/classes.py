@@ -7,10 +7,25 @@ inside one, needs a default, and none may be renamed.
 from dataclasses import is_dataclass
 from typing import Any, get_args, get_type_hints
 
-from eigenlens.analysis.clusters import Separateness
+from eigenlens.analysis.axes.lineage import Lineage
+from eigenlens.analysis.axes.relations import Relations
+from eigenlens.analysis.axes.target import TargetFit
+from eigenlens.analysis.clusters import Clusters
+from eigenlens.analysis.cohesion import Cohesion
+from eigenlens.analysis.compression import Compression
+from eigenlens.analysis.error_curve import ErrorCurve
+from eigenlens.analysis.group_test import GroupTest
 from eigenlens.analysis.groups import Contrast
+from eigenlens.analysis.held_out import HeldOutError
 from eigenlens.analysis.measures import Quality
+from eigenlens.analysis.neighbours import NearestRows, TrueNeighbours
+from eigenlens.analysis.numerical_rank import NumericalRank
+from eigenlens.analysis.outliers import Outliers
+from eigenlens.analysis.perplexity import PerplexityAdvice
+from eigenlens.analysis.placement import Placement
 from eigenlens.analysis.rank import Advice
+from eigenlens.analysis.reliability import Reliability
+from eigenlens.analysis.signatures import GroupSignatures
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.data.summary import Summary
@@ -29,7 +44,26 @@ def _classes_in(*hints: Any) -> dict[str, type]:
     return found
 
 
-CLASSES = _classes_in(
-    Dataset, Prepared, Summary, Fit, Quality, Decomposition, Neighbourhood, Advice, Contrast, Separateness
+_ANSWERS = (
+    Advice,
+    Clusters,
+    Cohesion,
+    Compression,
+    Contrast,
+    ErrorCurve,
+    GroupSignatures,
+    GroupTest,
+    HeldOutError,
+    Lineage,
+    NearestRows,
+    NumericalRank,
+    Outliers,
+    PerplexityAdvice,
+    Placement,
+    Relations,
+    Reliability,
+    TargetFit,
+    TrueNeighbours,
 )
+CLASSES = _classes_in(Dataset, Prepared, Summary, Fit, Quality, Decomposition, Neighbourhood, *_ANSWERS)
 """The only classes that reading can build."""

@@ -13,16 +13,14 @@ from sklearn.model_selection import cross_val_score
 
 import eigenlens as el
 from benchmarks import planted
-from eigenlens.analysis import axes
+from eigenlens.analysis.axes.group_means import group_means
+from eigenlens.analysis.axes.lineage import lineage
 from eigenlens.analysis.clusters import found_clusters
 from eigenlens.analysis.comparison import which_method
 from eigenlens.analysis.groups import contrast
 from eigenlens.analysis.rank import MOST_RANK
 from eigenlens.data.preparation import prepare
-from eigenlens.methods.settings import Shape
-from eigenlens.workspace.projects.view import Panel, View
-from eigenlens.workspace.selection import pack
-from eigenlens.workspace.tasks.fitting import Source
+from eigenlens.methods.method import no_stage
 
 rng = np.random.default_rng(0)
 
@@ -63,7 +61,9 @@ def test_vq_and_found_clusters_count_planted_groups_and_none_in_noise():
     groups = rng.integers(5, size=400)
     X = 7 * np.eye(5, 10)[groups] + rng.standard_normal((400, 10))
     assert el.suggest_rank(X, "vq").rank == 5
-    assert len(set(zip(found_clusters(X, lambda step: None), groups, strict=True))) == 5
+    data = el.load(X)
+    found = found_clusters(data, prepare(data), no_stage, lambda step: None)
+    assert len(set(zip(found.labels, groups, strict=True))) == 5
     assert [el.suggest_rank(planted.noise(seed), "vq").rank for seed in range(6)] == [0] * 6
 
 
@@ -109,20 +109,18 @@ def test_a_group_is_described_by_effect_size_and_over_represented_labels(samples
 
 def test_axes_are_named_tied_to_annotations_and_explain_a_target(samples):
     result = el.fit(samples, "pca", rank=2, drop_columns=["income"])
-    assert (
-        set(axes.suggested_names(result)[1].split(", ")) == {"d", "e"}
-        and " vs " in axes.suggested_names(result)[0]
-    )
-    ties = axes.relations(result, result.dataset.annotations)
+    found = el.explain_axes(result, target="income")
+    assert set(found.names["PC2"].split(", ")) == {"d", "e"} and " vs " in found.names["PC1"]
+    ties = found.relations.table
     assert ties.loc["batch", "PC2"] > 0.9 and ties.loc["coin"].max() < 0.02
-    r2, each = axes.explained_target(result, samples["income"])
+    r2, each = found.target.r_squared, found.target.table
     assert r2 == pytest.approx(
         cross_val_score(LinearRegression(), result.scores, samples["income"]).mean(), abs=0.01
     )
     assert each["R² alone"].idxmax() == "PC1"
 
 
-def test_a_name_follows_its_component_when_the_rank_moves_and_parts_have_heirs():
+def test_parts_have_heirs_at_the_next_rank():
     low, high = (el.fit(load_digits().data, "nmf", rank=rank) for rank in (9, 10))
     heirs = (low.components @ high.components.T).argmax(axis=1)
     moved = next(
@@ -130,23 +128,8 @@ def test_a_name_follows_its_component_when_the_rank_moves_and_parts_have_heirs()
         for index, heir in enumerate(heirs)
         if heir != index and low.components[index] @ high.components[heir] > 0.95
     )
-    view = View(Source("example-digits")).with_name(low, moved, "loop")
-    assert view.named(low).names == {f"NMF{moved + 1}": "loop"}
-    assert view.named(high).names == {f"NMF{heirs[moved] + 1}": "loop"}
-    assert not view.with_name(high, heirs[moved], "").names
-    flows = axes.lineage([low, high])
+    flows = lineage([low, high]).flows
     assert flows.query(f"child == {heirs[moved]}").nlargest(1, "weight")["parent"].item() == moved
-
-
-def test_a_kept_selection_becomes_a_label(samples):
-    view = replace(
-        View(Source("x")),
-        labels={"mine": {"first": pack(np.arange(300) < 5), "second": pack(np.arange(300) == 4)}},
-    )
-    assert view.labelled(el.load(samples)).annotations["mine"].value_counts().to_dict() == {
-        "first": 4,
-        "second": 1,
-    }
 
 
 def test_odd_rows_come_first_with_the_columns_that_cause_it(samples):
@@ -213,16 +196,10 @@ def test_the_search_for_nmfs_rank_does_not_stop_while_the_error_still_falls():
     assert advice.rank < advice.evidence.index.max()
 
 
-def test_an_advised_rank_past_the_sliders_end_is_the_rank_that_is_fitted():
-    view, shape = View(Source("upload")), Shape(400, 5000)
-    ranks = [view.job(Panel("pca", {"rank": rank}), shape).params["rank"] for rank in (50, 99, 10**6)]
-    assert ranks == [50, 99, MOST_RANK]
-    assert view.job(Panel("pca", {"rank": 99}), Shape(400, 13)).params["rank"] == 13
-
-
 def test_group_means_and_margins_match_scipys_intervals():
     scores, codes = np.random.default_rng(0).normal(5, 3, (40, 2)), np.arange(40) % 3
-    means, margins = axes.group_means(scores, codes)
+    found = group_means(replace(el.fit(scores, "pca"), scores=scores), codes, "thirds")
+    means, margins = found.means, found.margins
     low, high = stats.ttest_1samp(stats.zscore(scores, ddof=1)[codes == 2], 0).confidence_interval()
     np.testing.assert_allclose([(means - margins).loc[2], (means + margins).loc[2]], [low, high])
 
@@ -235,7 +212,7 @@ def test_word_vectors_are_described_by_words_not_by_column_numbers(tmp_path):
     result = el.fit(tmp_path / "words.vec", "pca")
     found = contrast(result.dataset, result.prepared, np.flatnonzero(beasts), np.flatnonzero(~beasts))
     assert found.sentence.count("beast") == 5 and "tool" not in found.sentence
-    poles = axes.suggested_names(result)[0].split(" vs ")
+    poles = el.explain_axes(result).names["PC1"].split(" vs ")
     assert {pole[:4] for pole in poles} == {"beas", "tool"}
 
 

@@ -8,6 +8,7 @@ from sklearn.manifold import trustworthiness
 
 import eigenlens as el
 from eigenlens.analysis import measures as scores
+from eigenlens.analysis.neighbours import nearest_rows
 
 
 def nearest(X):
@@ -45,10 +46,10 @@ def test_a_sample_of_queries_estimates_the_whole(monkeypatch):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_a_rows_nearest_rows(form, metric):
     X = np.random.default_rng(1).standard_normal((200, 6)) + 2
-    rows, distances = scores.nearest_rows(form(X), 7, metric)
+    found = nearest_rows(form(X), 7, metric)
     true = cdist(X[[7]], X, metric)[0]
-    assert rows.tolist() == true.argsort()[1:11].tolist()
-    np.testing.assert_allclose(distances, true[rows])
+    assert found.rows.tolist() == true.argsort()[1:11].tolist()
+    np.testing.assert_allclose(found.distances, true[found.rows])
 
 
 def test_compare_refuses_what_it_cannot_score():

@@ -1,0 +1,43 @@
+"""Tasks about rows' true neighbours."""
+
+from dataclasses import dataclass, replace
+
+from eigenlens.analysis.neighbours import NearestRows, TrueNeighbours, nearest_rows, true_neighbours
+from eigenlens.analysis.reliability import Reliability, point_reliability
+from eigenlens.methods.method import no_stage
+from eigenlens.workspace.tasks.fitting import OnData, OnJob, Work
+
+
+@dataclass(frozen=True)
+class FindNearest(OnData[NearestRows]):
+    row: int
+    """A position among the prepared rows."""
+
+    def run(self, work: Work) -> NearestRows:
+        return nearest_rows(work.obtain(self.data).values, self.row, work.obtain(self.source).metric)
+
+
+@dataclass(frozen=True)
+class FindNeighbours(OnData[TrueNeighbours]):
+    @property
+    def seconds(self) -> float:
+        return 1.0
+
+    def run(self, work: Work) -> TrueNeighbours:
+        X, metric = work.obtain(self.data).values, work.obtain(self.source).metric
+        return true_neighbours(X, metric, work.stage(self.data), work.on_step)
+
+
+@dataclass(frozen=True)
+class MeasureReliability(OnJob[Reliability]):
+    """Gives a share for every prepared row: NaN for one that the method left out of its sample."""
+
+    axes: tuple[int, ...] | None = None
+
+    def run(self, work: Work) -> Reliability:
+        result = work.result(self.job)
+        if result.sample is None:
+            return point_reliability(result, self.axes, work.obtain(FindNeighbours(self.job.data)))
+        true = true_neighbours(result.prepared.values, result.dataset.metric, no_stage, work.on_step)
+        found = point_reliability(result, self.axes, true)
+        return replace(found, shares=found.shares.reindex(work.obtain(self.job.data).row_ids))
