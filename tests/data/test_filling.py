@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from eigenlens.data.load import load
 from eigenlens.data.preparation import Preparation, prepare
@@ -65,3 +69,20 @@ def test_empty_rows_and_columns_are_set_aside():
 def test_dropping_every_row_says_why():
     with pytest.raises(InputError, match="3 rows with missing cells"):
         filled(np.where(np.eye(3), np.nan, 1.0), missing="drop")
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_filled_cells_are_marked_in_the_prepared_shape(sparse):
+    values = np.random.default_rng(0).normal(size=(30, 5))
+    values[:, 1] = 7
+    values[[3, 4, 9], [1, 2, 4]] = np.nan
+    dataset = load(pd.DataFrame(values, columns=list("abcde")).assign(site=["x", "y", None] + ["x"] * 27))
+    if sparse:
+        dataset = replace(dataset, values=csr_array(dataset.values))
+    prepared = prepare(dataset, Preparation(exclude_rows=[dataset.row_ids[0]], add_columns=["site"]))
+    assert prepared.filled.shape == prepared.values.shape
+    marked = {
+        (row + 1, prepared.feature_names[column]) for row, column in np.argwhere(prepared.filled.toarray())
+    }
+    assert marked == {(2, "site=x"), (2, "site=y"), (4, "c"), (9, "e")}
+    assert prepare(dataset, Preparation(missing="drop")).filled is None

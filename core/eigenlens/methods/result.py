@@ -47,6 +47,7 @@ class Result(Fit):
                 "values": prepared.values[rows],
                 "rows": prepared.rows[rows],
                 "row_ids": prepared.row_ids[rows],
+                "filled": None if prepared.filled is None else prepared.filled[rows],
             }
             prepared = replace(prepared, **kept)
         result = cls(**found, method=method, params=params, seed=seed, dataset=dataset, prepared=prepared)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.preparation.matrices import take
@@ -21,6 +22,8 @@ class Draft:
     row_ids: pd.Index
     names: pd.Index
     notes: list[str] = field(default_factory=list)
+    filled: csr_array | None = None
+    """Marks the cells that were filled. No row is set aside after filling."""
 
     def drop_rows(self, unwanted: Array, reason: str, noun: str = "row") -> None:
         if unwanted.any():
@@ -38,7 +41,10 @@ class Draft:
         if unwanted.any():
             names = self.names[unwanted]
             self.notes.append(f"Set aside {counted(len(names), 'column')} {reason}: {listed(names)}.")
-            self.values = take(self.values, np.flatnonzero(~unwanted), axis=1)
+            kept = np.flatnonzero(~unwanted)
+            self.values = take(self.values, kept, axis=1)
+            if self.filled is not None:
+                self.filled = take(self.filled, kept, axis=1)
             self.names = self.names[~unwanted]
 
     def refusal(self, cause: str) -> InputError:

@@ -7,7 +7,7 @@ from eigenlens.arrays import Array
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.filling import Filler, mark_missing, median_filler, model_filler
-from eigenlens.data.preparation.matrices import column_means, count_cells
+from eigenlens.data.preparation.matrices import column_means, count_cells, gaps_of
 from eigenlens.data.preparation.recipe import refuse_infinite
 from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
@@ -67,5 +67,6 @@ def _fill(draft: Draft, choices: Preparation, log: bool) -> Filler | None:
         f"Filled {counted(by_row.sum(), 'missing cell')} in {counted(int(np.count_nonzero(by_row)), 'row')} "
         f"{how}. Columns with gaps: {listed(worst)}."
     )
+    draft.filled = gaps_of(draft.values)
     draft.values = filler.fill(draft.values)
     return filler

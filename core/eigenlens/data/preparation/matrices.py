@@ -138,6 +138,13 @@ def varying_columns(matrix: Matrix, *, enough: int, tolerance: float = 0.0) -> A
     return varying
 
 
+def gaps_of(matrix: Matrix) -> csr_array:
+    """True where a cell is NaN."""
+    gaps = csr_array(with_cells(matrix, np.isnan(cells(matrix))), copy=True)
+    gaps.eliminate_zeros()
+    return gaps
+
+
 def count_cells(matrix: Matrix, test: np.ufunc) -> tuple[Array, Array]:
     """How many stored cells of each row, and of each column, pass `test`."""
     rows, width = matrix.shape

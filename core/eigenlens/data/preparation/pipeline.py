@@ -37,6 +37,8 @@ class Prepared:
     image_shape: tuple[int, ...] | None
     """The data set's, if the columns are still the whole image."""
     recipe: Recipe
+    filled: csr_array | None = None
+    """True for each cell of `values` that was missing and has been filled. None if there is none."""
 
 
 def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepared:
@@ -94,7 +96,17 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
     if divisors is not None:
         values = matrices.divide_columns(values, divisors)
     image_shape = dataset.image_shape if names.equals(dataset.feature_names) else None
-    return Prepared(values, draft.rows, draft.row_ids, names, tuple(draft.notes), image_shape, recipe)
+    filled = _filled(draft, dataset, categories)
+    return Prepared(values, draft.rows, draft.row_ids, names, tuple(draft.notes), image_shape, recipe, filled)
+
+
+def _filled(draft: Draft, dataset: Dataset, categories: tuple[Categories, ...]) -> csr_array | None:
+    """The draft's filled cells, and every indicator of a missing label."""
+    filled = csr_array(draft.values.shape, dtype=bool) if draft.filled is None else draft.filled
+    for each in categories:
+        missing = csr_array(labels(dataset, each.name).isna().to_numpy()[draft.rows, None])
+        filled = matrices.beside(filled, [missing[:, np.zeros(len(each.levels), int)]])
+    return filled if filled.nnz else None
 
 
 def _positions(names: pd.Index, among: pd.Index) -> Array:
