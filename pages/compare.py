@@ -1,120 +1,121 @@
 """Compare: two to six linked panels of any method and settings, and their quality on one scale."""
 
+import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from eigenlens.analysis.comparison import quality_table, which_method
-from eigenlens.analysis.measures import query_count
-from eigenlens.figures import markup
 from eigenlens.methods import METHODS
 from eigenlens.workspace.projects.view import FEWEST_PANELS, MOST_PANELS, Panel
-from eigenlens.workspace.tasks.fitting import Job
-from eigenlens.workspace.tasks.questions import HeldOut
-from eigenlens.workspace.tasks.studies import Assess
-from pages.parts.decompositions import decompositions
+from eigenlens.workspace.scenes.context import Context
+from eigenlens.workspace.scenes.pages.components import highest_rank, shared_rank
+from eigenlens.workspace.scenes.pictures import Fitted
+from eigenlens.workspace.scenes.scene import Scene
 from pages.parts.questions.asking import questions
 from pages.parts.questions.selection import selection
-from pages.parts.state.loaded import Loaded, loaded
-from pages.parts.widgets import controls
-from pages.parts.widgets.panels import Fitted, fit_panels, picture, stop_button
-from pages.parts.widgets.text import notes, say
-from pages.parts.widgets.toolbar import legend, toolbar
+from pages.parts.state.scenes import current_scene
+from pages.parts.state.session import current
+from pages.parts.widgets import settings
+from pages.parts.widgets.blocks import draw
+from pages.parts.widgets.controls import bound, choice, tabs
+from pages.parts.widgets.panels import legend, panel, stop_button
+from pages.parts.widgets.toolbar import toolbar
 
 ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215px)"
+MOST_IN_ONE_ROW, ACROSS_IN_TWO_ROWS = 4, 3
 
 
 def page() -> None:
-    data = loaded()
-    with (strip := toolbar(data)):
-        shown = controls.tabs("compare tab", ["Pictures", "Components"])
-    if shown == "Components":
-        decompositions(data)
+    scene = current_scene()
+    with toolbar(scene.context):
+        tabs("compare_tab", {"pictures": "Pictures", "components": "Components"})
+        if not scene.shows_equations:
+            _add_panel()
+    if scene.shows_equations:
+        _components(scene)
     else:
-        _pictures(data, strip)
+        _pictures(scene)
 
 
-def _pictures(data: Loaded, strip: DeltaGenerator) -> None:
-    session = data.session
+def _add_panel() -> None:
+    session = current()
     panels = session.view.panels
-    fitted = fit_panels(data, range(len(panels)))
-    with strip:
-        st.menu_button(
-            "Add panel",
-            list(METHODS),
-            format_func=lambda key: METHODS[key].title,
-            key="added",
-            on_click=lambda: session.update(panels=(*panels, Panel(st.session_state.added))),
-            disabled=len(panels) >= MOST_PANELS,
-        )
-    legend(data)
-    across = len(panels) if len(panels) <= 4 else 3
-    for first in range(0, len(panels), across):
-        for column, each in zip(st.columns(across), fitted[first:], strict=False):
+    st.menu_button(
+        "Add panel",
+        list(METHODS),
+        format_func=lambda key: METHODS[key].title,
+        key="added",
+        on_click=lambda: session.update(panels=(*panels, Panel(st.session_state.added))),
+        disabled=len(panels) >= MOST_PANELS,
+    )
+
+
+def _pictures(scene: Scene) -> None:
+    legend(scene)
+    count = len(scene.pictures)
+    across = count if count <= MOST_IN_ONE_ROW else ACROSS_IN_TWO_ROWS
+    for first in range(0, count, across):
+        for column, picture in zip(st.columns(across), scene.pictures[first:], strict=False):
             with column.container(gap=None):
-                _header(data, each)
-                picture(data, each, height=ONE_ROW if len(panels) == across else TWO_ROWS)
+                _header(scene.context, picture.fitted)
+                panel(picture, ONE_ROW if count == across else TWO_ROWS)
     with st.container():
-        selection(data)
-    _quality(data, fitted)
-    questions(data, fitted)
+        selection(scene)
+    with st.container():
+        draw(scene.quality)
+    questions(scene)
 
 
-def _header(data: Loaded, fitted: Fitted) -> None:
-    slot = fitted.slot
-    method = METHODS[fitted.panel.method]
+def _header(context: Context, fitted: Fitted) -> None:
     with st.container(horizontal=True, vertical_alignment="center", height=38, border=False, wrap=False):
-        st.subheader(method.title, width="content", help=None)
+        st.subheader(METHODS[fitted.panel.method].title, width="content")
         st.space("stretch")
-        stop_button(data, fitted)
-        with st.popover(
-            "Settings", type="tertiary", size="small", key=f"settings {slot}", on_change="rerun"
-        ) as settings:
-            if settings.open:
-                _settings(data, fitted)
-    controls.main_setting(data, slot)
+        stop_button(fitted)
+        with st.popover("Settings", type="tertiary", size="small", key=f"settings {fitted.key}", on_change="rerun") as popover:
+            if popover.open:
+                _settings(context, fitted)
+    settings.main_setting(context, fitted)
 
 
-def _settings(data: Loaded, fitted: Fitted) -> None:
-    session, slot, panels = data.session, fitted.slot, data.session.view.panels
-    controls.choice(
+def _settings(context: Context, fitted: Fitted) -> None:
+    session, panels = current(), context.view.panels
+
+    def remove() -> None:
+        session.update(panels=tuple(each for at, each in enumerate(panels) if at != fitted.key))
+        st.session_state[f"settings {fitted.key}"] = False
+
+    choice(
         "Method",
         {key: each.title for key, each in METHODS.items()},
-        key=f"method {slot}",
+        key=f"method {fitted.key}",
         value=fitted.panel.method,
-        apply=lambda key: session.set_panel(slot, method=key, params={}, axes=None, zoom=None),
+        apply=lambda key: session.set_panel(fitted.key, method=key, params={}, axes=None, zoom=None),
     )
-    controls.other_settings(data, slot)
-    controls.shown_components(data, slot, fitted.latest)
-    st.button(
-        "Remove this panel",
-        key=f"remove {slot}",
-        on_click=lambda: session.update(panels=tuple(each for at, each in enumerate(panels) if at != slot)),
-        disabled=len(panels) <= FEWEST_PANELS,
-    )
+    settings.other_settings(context, fitted)
+    st.button("Remove this panel", key=f"remove {fitted.key}", on_click=remove, disabled=len(panels) <= FEWEST_PANELS)
 
 
-def _quality(data: Loaded, fitted: list[Fitted]) -> None:
-    st.subheader("How far to trust each picture")
-    scored, unseen = [], []
-    for each in fitted:
-        if each.job and each.result and (quality := data.session.need(Assess(each.job, each.panel.axes))):
-            scored.append((each.result, quality))
-            held_out = data.session.hope(HeldOut(each.job)) if each.result.method.factorises else None
-            unseen.append(held_out["error"] if held_out else float("nan"))
-    ahead = [job for job in data.session.wishes.ahead if isinstance(job, Job)]
-    data.session.wishes.ahead += [Assess(job) for job in ahead if job.seconds < 1]
-    if scored:
-        table = quality_table(scored, data.label, unseen)
-        say(which_method(table) if len(scored) == len(fitted) else "", "answer")
-        st.html(markup.quality(table))
-    queries = query_count(data.prepared.values)
-    sample = (
-        f", on a seeded sample of {queries:,} of {data.shape.rows:,} rows"
-        if data.shape.rows > queries
-        else ""
-    )
-    waiting = " More rows follow as the fits finish." if data.session.wishes.awaited else ""
-    st.caption(f"The pictures are measured as drawn, against the prepared data{sample}.{waiting}")
-    notes(
-        [f"{each.result.title}: {note}" for each in fitted if each.result for note in each.result.own_notes]
-    )
+def _components(scene: Scene) -> None:
+    session, context = current(), scene.context
+    chosen = {each.method: each for each in context.display.factorisations}
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        bound(
+            st.slider,
+            "Rank",
+            1,
+            highest_rank(context),
+            key="shared rank",
+            value=shared_rank(context),
+            apply=lambda rank: session.set_display(shared_rank=rank),
+        )
+        choice(
+            "Methods",
+            {key: method.title for key, method in METHODS.items() if method.factorises},
+            widget=st.segmented_control,
+            selection_mode="multi",
+            key="factorisations",
+            value=list(chosen),
+            apply=lambda keys: session.set_display(factorisations=tuple(chosen.get(key, Panel(key)) for key in keys)),
+        )
+        st.button("Another row", on_click=lambda: session.select(context, np.random.default_rng().choice(context.prepared.rows, 1)))
+    with st.container():
+        draw(scene.main)
+    draw(scene.details)

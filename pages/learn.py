@@ -7,10 +7,10 @@ import streamlit as st
 from eigenlens.lessons import LESSONS
 from eigenlens.lessons.lesson import Lesson, Part
 from eigenlens.workspace.tasks.lessons import Teach
-from pages.parts.state.loaded import ask
+from pages.parts.widgets.blocks import ask
 from pages.parts.state.session import current
 from pages.parts.widgets.bridge import chart
-from pages.parts.widgets.panels import PAGE_HEIGHT
+from eigenlens.figures.blocks import PICTURE_HEIGHT
 from pages.parts.widgets.text import say
 
 
@@ -43,7 +43,7 @@ def page() -> None:
         )
         st.space("stretch")
         if st.button("Try it on your own data"):
-            session.destination = lesson.page if session.current else "data"
+            session.destination = lesson.page if session.opened else "projects"
             st.rerun()
     _part(key, lesson, titles.index(title))
 
@@ -55,13 +55,13 @@ def _part(key: str, lesson: Lesson, position: int) -> None:
     with control:
         value = _control(part, f"{key} {position}")
     task = Teach(key, position, value)
-    slot = f"screen {key} {position}"
-    found = session.need(task, 0.4) or st.session_state.get(slot) or ask(task, "Computing", 0)
+    place = f"screen {key} {position}"
+    found = session.requests.fetch(task, 0.4) or st.session_state.get(place) or ask(task, "Computing", 0)
     if not found:
         return
-    st.session_state[slot] = found  # stays up while the next is computed
+    st.session_state[place] = found  # stays up while the next is computed
     if not part.pick:
-        session.wishes.ahead += [Teach(key, position, stop) for stop in part.stops]
+        session.requests.idle += [Teach(key, position, stop) for stop in part.stops]
     screen = json.loads(found["screen"])
     say(screen["reading"], "answer")
     for number, (column, block) in enumerate(
@@ -71,7 +71,7 @@ def _part(key: str, lesson: Lesson, position: int) -> None:
             if isinstance(block, str):
                 st.html(block)
             else:
-                chart(f"{slot} {number}", block, PAGE_HEIGHT, revision=slot)
+                chart(f"{place} {number}", block, PICTURE_HEIGHT, revision=place)
 
 
 def _control(part: Part, key: str) -> object:

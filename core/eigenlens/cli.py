@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from eigenlens.commands.common import link_to, loaded, own_cache, tell
+from eigenlens.commands.common import address, claim_address, loaded, own_cache, tell
 from eigenlens.commands.fit import fit
 from eigenlens.commands.options import FILES, LABEL, PREPARING, READING, SCHEDULER, with_all
 from eigenlens.commands.store import store
@@ -41,20 +41,19 @@ def compare(files: Sequence[Path], report: Path | None, **options: Any) -> None:
     """Fit PCA, NMF and t-SNE as the dashboard does, and print how far to trust each picture."""
     from tempfile import TemporaryDirectory
 
-    from eigenlens.analysis.comparison import quality_table
-    from eigenlens.workspace.exports.report import report as write_report
-    from eigenlens.workspace.opening import fitted_here, stored_view
-    from eigenlens.workspace.projects.links import open_cache
+    from eigenlens.commands.storing import fitted_here, stored_data
+    from eigenlens.workspace.sharing import Shared
+    from eigenlens.workspace.storage.store import Store
+    from eigenlens.workspace.tasks.kept import open_cache
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        cache = open_cache(Path(folder))
-        shown = fitted_here(cache, stored_view(cache, files, **options))
-        if report:
-            report.write_bytes(write_report([shown]))
-        table = quality_table(
-            list(zip(shown.results, shown.qualities, strict=True)), shown.view.label(shown.dataset)
-        )
-    tell([note for result in shown.results for note in result.notes])
+        cache = open_cache(Store(Path(folder)))
+        with fitted_here(cache, *stored_data(cache, files, **options)) as scene:
+            if report:
+                report.write_bytes(Shared.of_view(scene.title, scene).report())
+            assert scene.comparison
+            table = scene.comparison.table
+    tell([note for result in scene.results for note in result.notes])
     click.echo(table.rename_axis(None).to_string(float_format="{:.3f}".format, na_rep="-"))
 
 
@@ -63,10 +62,12 @@ def compare(files: Sequence[Path], report: Path | None, **options: Any) -> None:
 @with_all(FILES, LABEL, *READING, *PREPARING)
 def share(files: Sequence[Path], base_url: str | None, **options: Any) -> None:
     """Store FILE, and print a link to its comparison on the server that uses this store."""
-    from eigenlens.workspace.opening import shared, stored_view
+    from eigenlens.commands.storing import shared_data, stored_data
 
     cache = own_cache()
-    click.echo(link_to(base_url, shared(cache, stored_view(cache, files, **options))))
+    link = shared_data(cache, *stored_data(cache, files, **options))
+    tell([f"To edit the project or revoke its link, open {claim_address(base_url, cache, link.project)}"])
+    click.echo(address(base_url, s=link.token))
 
 
 @main.command()
@@ -84,8 +85,8 @@ def inspect(files: Sequence[Path], **options: Any) -> None:
         "Encoding": dataset.encoding,
         "Sheets": listed(dataset.sheets) if dataset.sheets else None,
         "Image size": dataset.image_shape and " x ".join(map(str, dataset.image_shape)),
-        "Ids": f"{dataset.id_name or 'row'}: {listed(dataset.row_ids[:4])}{', ...' * (rows > 4)}",
-        "Features": ", ".join(dataset.feature_names[:30]) + ", ..." * (features > 30),
+        "Ids": f"{dataset.id_name or 'row'}: {listed(dataset.row_ids[:4])}{', ...' if rows > 4 else ''}",
+        "Features": ", ".join(dataset.feature_names[:30]) + (", ..." if features > 30 else ""),
         "Labels": ", ".join(name for name in dataset.annotations if name not in dataset.ignored),
         "Ignored": ", ".join(dataset.ignored),
         "Colour by": default_label(dataset.annotations, dataset.ignored),
@@ -115,18 +116,18 @@ def serve(
     scheduler: str | None,
 ) -> None:
     """Start the dashboard, with FILE open if one is given."""
-    if files:
-        from eigenlens.workspace.opening import START_VIEW, stored_view
+    from eigenlens.environment import environment, variable
 
-        cache = own_cache()
-        view = stored_view(cache, files)
-        os.environ[START_VIEW] = cache.store.save_view(view.source.upload, view.to_json())
-    settings = {"PUBLIC_URL": public_url, "OPEN": "1" * wide_open, "SCHEDULER": scheduler}
-    os.environ.update({f"EIGENLENS_{name}": value for name, value in settings.items() if value})
+    settings = {"public_url": public_url, "open": "1" if wide_open else None, "scheduler": scheduler}
+    if files:
+        from eigenlens.commands.storing import served_project
+
+        settings["start_project"] = served_project(own_cache(), files).id
+    os.environ.update({variable(name): value for name, value in settings.items() if value})
     package = Path(__file__).parent
     app = package / "_app" / "app.py" if (package / "_app").is_dir() else package.parents[1] / "app.py"
     options = {"server.address": host, "server.port": port, "server.headless": no_browser or None}
-    options["server.baseUrlPath"] = urlsplit(os.environ.get("EIGENLENS_PUBLIC_URL", "")).path.strip("/")
+    options["server.baseUrlPath"] = urlsplit(environment().public_url).path.strip("/")
     flags = [f"--{name}={value}" for name, value in options.items() if value]
     command = [sys.executable, "-P", "-m", "streamlit", "run", str(app), *flags]
     if os.name == "posix":

@@ -8,11 +8,12 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 
-from eigenlens.workspace.storage.store import Store, default_home
+from eigenlens.environment import environment
+from eigenlens.workspace.storage.store import Store
 
 KEY_COOKIE, VISITOR_COOKIE = "eigenlens_key", "eigenlens_visitor"
 
@@ -55,27 +56,29 @@ class Access:
         """
         return is_loopback(host) or (not self.private and (_ip(host) is not None or host in self.hosts))
 
-    def address(self) -> str:
+    def address(self, **query: str) -> str:
         """Where to open the dashboard, with the key if one is needed."""
         host = st.get_option("server.address") or "0.0.0.0"
-        host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        if host in ("0.0.0.0", "::"):
+            host = socket.gethostname()
+        elif ":" in host:
+            host = f"[{host}]"
         scheme = "https" if st.get_option("server.sslCertFile") else "http"
         base = self.public_url or f"{scheme}://{host}:{st.get_option('server.port')}{prefix()}"
-        return f"{base}/" + (f"?key={self.key}" if self.key else "")
+        query = {"key": self.key, **query} if self.key else query
+        return f"{base}/?{urlencode(query)}" if query else f"{base}/"
 
 
 @cache
 def access() -> Access:
     """Read from how the server really listens, so it holds however the server was started."""
-    public_url = os.environ.get("EIGENLENS_PUBLIC_URL", "").rstrip("/")
+    settings = environment()
+    public_url = settings.public_url.rstrip("/")
     listening = st.get_option("server.address") or ""
     # Under another ASGI server, Streamlit's own setting says nothing of the socket.
     by_streamlit = "streamlit.web.cli" in sys.modules
     private = by_streamlit and is_loopback(listening) and not public_url
-    wide_open = os.environ.get("EIGENLENS_OPEN") == "1"
-    key = os.environ.get("EIGENLENS_KEY") or (
-        None if private or wide_open else Store(default_home()).token("key")
-    )
-    own, extra = socket.gethostname(), os.environ.get("EIGENLENS_HOSTS", "").replace(",", " ").split()
+    key = settings.key or (None if private or settings.open else Store(settings.home).token("key"))
+    own, extra = socket.gethostname(), settings.hosts.replace(",", " ").split()
     names = [own, f"{own}.local", listening, urlsplit(public_url).hostname or "", *extra]
     return Access(private, key, public_url, frozenset(name.lower() for name in names if name))

@@ -33,7 +33,7 @@ class Gate:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
-                if headers.get("content-type", "").startswith("text/html"):
+                if "text/html" in request.headers.get("accept", ""):  # a page, also when it is not modified
                     visitor = request.cookies.get(VISITOR_COOKIE, "")
                     headers.append(
                         "Set-Cookie",
@@ -76,7 +76,8 @@ def _answer(request: HTTPConnection) -> Response | None:
         return PlainTextResponse("Requests from other sites are refused.", 403)
     if rules.is_key(request.query_params.get("key", "")):
         rest = request.url.remove_query_params("key")
-        response = RedirectResponse("/" + rest.path.lstrip("/\\") + f"?{rest.query}" * bool(rest.query), 303)
+        path = "/" + rest.path.lstrip("/\\")
+        response = RedirectResponse(f"{path}?{rest.query}" if rest.query else path, 303)
         response.headers.append("Set-Cookie", _cookie(KEY_COOKIE, str(rules.key)))
         return response
     reading = (

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
 
 import click
 
@@ -30,12 +31,23 @@ def tell(notes: Sequence[str]) -> None:
         click.echo(note, err=True)
 
 
-def link_to(base: str | None, token: str) -> str:
-    return f"{(base or os.environ.get('EIGENLENS_PUBLIC_URL') or 'http://127.0.0.1:8501').rstrip('/')}/?s={token}"
+def address(base: str | None, **query: str) -> str:
+    """On the server that uses this store."""
+    from eigenlens.environment import environment
+
+    return f"{(base or environment().public_url or 'http://127.0.0.1:8501').rstrip('/')}/?{urlencode(query)}"
+
+
+def claim_address(base: str | None, cache: "Cache", project: str) -> str:
+    """A browser that opens it becomes an owner of the project."""
+    from eigenlens.workspace.projects.tab import claim_token
+
+    return address(base, p=project, claim=claim_token(cache.store, project))
 
 
 def own_cache() -> "Cache":
-    from eigenlens.workspace.projects.links import open_cache
-    from eigenlens.workspace.storage.store import default_home
+    from eigenlens.environment import environment
+    from eigenlens.workspace.format_1.migration import open_store
+    from eigenlens.workspace.tasks.kept import open_cache
 
-    return open_cache(default_home())
+    return open_cache(open_store(environment().home))

@@ -1,16 +1,18 @@
-"""`eigenlens store`: upkeep of uploads, links and the cache."""
+"""`eigenlens store`: upkeep of projects, links and the cache."""
 
+import time
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import click
 
-from eigenlens.commands.common import own_cache
+from eigenlens.commands.common import claim_address, own_cache
 from eigenlens.errors import InputError
 
 
 @click.group()
 def store() -> None:
-    """Look after the folder that holds uploads, links and the cache."""
+    """Look after the folder that holds projects, uploads, links and the cache."""
 
 
 @store.command()
@@ -21,14 +23,14 @@ def status() -> None:
     held = own_cache().store
     click.echo(held.home)
     for name, (count, size) in usage(held).items():
-        click.echo(f"{name:<8}{count:>8,}{size / 1e6:>12,.1f} MB")
+        click.echo(f"{name:<9}{count:>8,}{size / 1e6:>12,.1f} MB")
 
 
 @store.command()
 @click.option("--cache", "everything", is_flag=True, help="Empty the whole cache. Links keep their results.")
 @click.pass_context
 def prune(context: click.Context, everything: bool) -> None:
-    """Delete expired uploads, and cut the cache to its cap."""
+    """Clear away litter, and cut the cache to its cap."""
     from eigenlens.workspace.storage import upkeep
 
     upkeep.prune(own_cache(), everything=everything)
@@ -38,7 +40,7 @@ def prune(context: click.Context, everything: bool) -> None:
 @store.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def backup(folder: Path) -> None:
-    """Copy uploads, views and links to a new FOLDER, which can serve as EIGENLENS_HOME."""
+    """Copy projects, uploads and links to a new FOLDER, which can serve as EIGENLENS_HOME."""
     from eigenlens.workspace.storage.upkeep import back_up
 
     back_up(own_cache().store, folder)
@@ -48,7 +50,23 @@ def backup(folder: Path) -> None:
 @click.argument("link")
 def revoke(link: str) -> None:
     """End a LINK, given as its address or its token, whoever made it."""
+    from eigenlens.workspace.projects.library import Library
+
     held = own_cache().store
-    if (found := held.link(link.rpartition("=")[2])) is None:
+    token = parse_qs(urlsplit(link).query).get("s", [link])[0]
+    if not held.folder("links", token).exists():
         raise InputError("There is no such link in this store.")
-    held.revoke(found.token, found.owner)
+    Library(held).revoke(token)
+
+
+@store.command()
+@click.option("--base-url", help="The server's address.  [default: EIGENLENS_PUBLIC_URL, or this computer]")
+def projects(base_url: str | None) -> None:
+    """List everyone's projects, each with an address that gives it to the browser that opens it."""
+    from eigenlens.workspace.projects.library import Library
+
+    cache = own_cache()
+    for saved in Library(cache.store).everyones():
+        if not saved.history.link:
+            day = time.strftime("%Y-%m-%d", time.localtime(saved.history.changed))
+            click.echo(f"{day}  {claim_address(base_url, cache, saved.id)}  {saved.project.name!r}")

@@ -13,6 +13,7 @@ from eigenlens.methods.result import Result
 
 MOST_ARROWS = 10
 MOST_POINTS_IN_3D = 20_000
+LONGEST_TITLE = 64
 NORMAL_95 = 5.991  # the 95th percentile of chi-squared with 2 degrees of freedom
 
 
@@ -31,22 +32,26 @@ def points(result: Result, axes: Sequence[int] | None, count: int) -> Array:
 
 
 def axis_title(result: Result, index: int) -> str:
-    share = "" if result.shares is None else f" ({result.shares[index]:.1%} of {result.share_of})"
-    return plain(result.axis_names[index]) + share
+    return plain(result.axis_names[index]) + _share(result, index)
+
+
+def _share(result: Result, index: int) -> str:
+    return "" if result.shares is None else f" ({result.shares[index]:.1%} of {result.share_of})"
+
+
+def axis_titles(result: Result, axes: Sequence[int] | None) -> list[str]:
+    """Of the picture's axes, as plain text."""
+    shown = result.shown_axes(axes)
+    if shown is not None:
+        return [result.axis_names[index] + _share(result, index) for index in shown]
+    if result.view is not None or result.components is None:
+        return ["View axis 1", "View axis 2"]
+    spreads = result.picture().var(axis=0) / result.scores.var(axis=0).sum()
+    return [f"View axis {number} ({share:.0%} of the scores' variance)" for number, share in enumerate(spreads, 1)]
 
 
 def frame(result: Result, axes: Sequence[int] | None, overlays: Sequence[Figure] = ()) -> Figure:
-    shown = result.shown_axes(axes)
-    if shown is None and (result.view is not None or result.components is None):
-        titles = ["View axis 1", "View axis 2"]
-    elif shown is None:
-        spreads = result.picture().var(axis=0) / result.scores.var(axis=0).sum()
-        titles = [
-            f"View axis {number} ({share:.0%} of the scores' variance)"
-            for number, share in enumerate(spreads, 1)
-        ]
-    else:
-        titles = [*(axis_title(result, index) for index in shown), "(random spread)"]
+    titles = [*(plain(title, LONGEST_TITLE) for title in axis_titles(result, axes)), "(random spread)"]
     measured = result.components is not None or result.shares is not None
     x = axis(titles[0], showticklabels=measured, zeroline=measured)
     y = axis(titles[1], showticklabels=measured and result.rank > 1, zeroline=measured)
@@ -194,7 +199,7 @@ def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring,
     traces = [
         trace(bright & (colours.codes == code), {"size": size, "color": group.colour, "symbol": group.shape})
         for code, group in enumerate(colours.groups)
-        if group.count or not colours.title
+        if code in colours.codes
     ]
     traces.append(trace(shown & ~bright, {"size": size, "color": UNKNOWN, "opacity": 0.25}))
     scene = {f"{name}axis": axis(axis_title(result, index)) for name, index in zip("xzy", axes, strict=True)}

@@ -93,17 +93,13 @@ def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep
     )
 
 
-def quality(table: pd.DataFrame) -> str:
-    """The quality table, with the best of each column marked and each measure explained."""
-    table = table.dropna(axis=1, how="all").round(3)
-    measures = [MEASURES[name] for name in table.columns]
-    bests = [
-        table[name].max() if MEASURES[name].higher_is_better else table[name].min() for name in table.columns
-    ]
-    head = "".join(f"<th>{each.title}<small>{each.meaning}</small></th>" for each in measures)
+def quality(table: pd.DataFrame, best: pd.DataFrame) -> str:
+    """The quality table, with the cells marked that are true in `best`, and each measure explained."""
+    table = table.dropna(axis=1, how="all")
+    head = "".join(f"<th>{MEASURES[name].title}<small>{MEASURES[name].meaning}</small></th>" for name in table)
     body = "".join(
-        f"<tr><th>{escape(str(title))}</th>{''.join(map(_quality_cell, values, bests))}</tr>"
-        for title, values in zip(table.index, table.to_numpy(), strict=True)
+        f"<tr><th>{escape(str(title))}</th>{''.join(map(_quality_cell, values, marks))}</tr>"
+        for title, values, marks in zip(table.index, table.to_numpy(), best[table.columns].to_numpy(), strict=True)
     )
     return f'<div class="el-scroll"><table class="el-quality"><tr><td></td>{head}</tr>{body}</table></div>'
 
@@ -132,11 +128,11 @@ def loadings(table: pd.DataFrame, communalities: pd.Series, salient: float) -> s
     return f'<table class="el-loadings"><tr>{head}</tr>{body}</table>'
 
 
-def _quality_cell(value: float, best: float) -> str:
+def _quality_cell(value: float, best: bool) -> str:
     if np.isnan(value):
         return "<td>–</td>"
     return (
-        f'<td class="best">{value:.3f} <small>best</small></td>' if value == best else f"<td>{value:.3f}</td>"
+        f'<td class="best">{value:.3f} <small>best</small></td>' if best else f"<td>{value:.3f}</td>"
     )
 
 

@@ -8,23 +8,23 @@ import streamlit as st
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.summary import STATISTICS, Summary
 from eigenlens.figures.style import short
-from eigenlens.workspace.projects.view import Role
-from pages.parts.inputs.reading import reread
+from eigenlens.workspace.projects import changes
+from eigenlens.workspace.projects.project import Role
+from pages.parts.inputs.trials import reread
 from pages.parts.state.session import current
 
 
 def column_table(dataset: Dataset, summary: Summary) -> None:
-    session = current()
-    view = session.view
+    data = current().data
     others = [*filter(None, [dataset.id_name]), *dataset.annotations]
     table = summary.statistics.assign(histogram=list(summary.histograms))
     missing = pd.DataFrame({"missing": dataset.annotations.isna().mean()}).reindex(others)
     table = pd.concat([missing, table])[[*STATISTICS, "histogram"]]
     table["histogram"] = table["histogram"].where(table["histogram"].notna(), None)
-    table.insert(0, "role", [view.role(dataset, name) for name in table.index])
+    table.insert(0, "role", [data.role(dataset, name) for name in table.index])
     huge = [name for name in STATISTICS if table[name].abs().max() >= 1e12]  # past what the grid shows well
     table[huge] = table[huge].map(short, na_action="ignore")
-    key = f"roles {view.data.key} {view.roles}"
+    key = f"roles {data.key}"
 
     def edited() -> None:
         for position, change in st.session_state[key]["edited_rows"].items():
@@ -55,9 +55,11 @@ def column_table(dataset: Dataset, summary: Summary) -> None:
 def _set_role(dataset: Dataset, column: str, role: Role) -> None:
     session = current()
     if role == "id":
-        reread(session.view.with_role(dataset, column, None), id_column=column)
+        reread(f'Make "{column}" the id', id_column=column)
     elif column == dataset.id_name:
-        session.message = "This column holds the row ids. Give another column the role id first."
+        session.error = "This column holds the row ids. Give another column the role id first."
+    elif role == "label":
+        session.change(changes.set_role(dataset, column, role), colour=column, by_reliability=False)
     else:
-        session.earlier.append(session.view)
-        session.current = session.view.with_role(dataset, column, role)
+        colour = session.view.colour
+        session.change(changes.set_role(dataset, column, role), colour=None if colour == column else colour)

@@ -1,147 +1,108 @@
-"""Getting data in: the invitation to upload, and the trial that new data must pass."""
+"""Starting a project: from files, pasted cells, a bundle or an example."""
 
-import sqlite3
-from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
-from eigenlens.errors import InputError
+from eigenlens.data.tables.table import made_unique
+from eigenlens.figures.kinds import presenter
 from eigenlens.workspace.exports import bundle
+from eigenlens.workspace.projects.project import PASTED, Data, Project, project_name
 from eigenlens.workspace.projects.view import View
-from eigenlens.workspace.running.failures import explain
 from eigenlens.workspace.tasks.fitting import EXAMPLE, Source
-from pages.parts.inputs.library import library
 from pages.parts.inputs.reading import reading_options
-from pages.parts.state.loaded import ask
-from pages.parts.state.session import Halt, current
-from pages.server.routes import workspace
+from pages.parts.inputs.trials import cancel_button, tried
+from pages.parts.inputs.uploads import Files, file_picker, stored
+from pages.parts.state.session import current
+from pages.server.lifespan import workspace
 
 FORMATS = "Tables (CSV, TSV, Excel, Parquet, JSON, SPSS, Stata), images, text or vectors. A ZIP works too."
-
-
-def welcome() -> None:
-    with st.columns([1, 6, 1])[1]:
-        st.space("small")
-        st.title("See the hidden structure in your data")
-        st.markdown(
-            "Drop in a file and get PCA, NMF and t-SNE side by side, "
-            "with a measure of how far to trust each picture."
-        )
-        if current().member:
-            invitation()
-        else:
-            st.info(
-                "This server needs its access key. "
-                "Open the address that it printed when it started, or a shared link."
-            )
+MOST_CATEGORIES, EXAMPLES_ACROSS = 50, 3
 
 
 def invitation() -> None:
-    uploader("Upload your data", accept_multiple_files=True)
+    def pasted() -> None:
+        with current().reporting():
+            _open({PASTED: st.session_state.pasted.encode()})
+
+    file_picker("Upload your data", _open, accept_multiple_files=True)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(FORMATS)
         with st.popover("Open a folder", type="tertiary"):
-            uploader("Upload a folder", accept_multiple_files="directory")
+            file_picker("Upload a folder", _open, accept_multiple_files="directory")
         with st.popover("Paste cells", type="tertiary"), st.form("paste", border=False, clear_on_submit=True):
             st.text_area("Cells copied from a spreadsheet", key="pasted", height=200, width=420)
-            st.form_submit_button(
-                "Read them", on_click=lambda: _open({"pasted.txt": st.session_state.pasted.encode()})
-            )
-    library()
+            st.form_submit_button("Read them", on_click=pasted)
+
+
+def examples() -> None:
     st.subheader("Or try an example")
-    examples = list(EXAMPLES.items())
-    for first in range(0, len(examples), 3):
-        for column, (key, example) in zip(
-            st.columns(3, border=True), examples[first : first + 3], strict=False
-        ):
+    listed = list(EXAMPLES.items())
+    for first in range(0, len(listed), EXAMPLES_ACROSS):
+        for column, (key, example) in zip(st.columns(EXAMPLES_ACROSS, border=True), listed[first:], strict=False):
             with column.container(gap="xsmall"):
-                st.button(
-                    example.title,
-                    on_click=_try,
-                    args=[Source(EXAMPLE + key)],
-                    help=example.credit,
-                    width="stretch",
-                )
+                st.button(example.title, on_click=_open_upload, args=[EXAMPLE + key], help=example.credit, width="stretch")
                 st.caption(example.description)
 
 
-def uploader(label: str, then: Callable[[str], None] | None = None, **options: Any) -> None:
-    """Hands the files on, and empties itself, so that the server keeps no second copy in memory."""
-    key = f"{label} {st.session_state.get('uploads', 0)}"
-
-    def received() -> None:
-        files = st.session_state[key]
-        files = files if isinstance(files, list) else [files]
-        st.session_state.uploads = st.session_state.get("uploads", 0) + 1
-        if any(files):
-            _open({file.name: file.getbuffer() for file in files}, then)
-
-    st.file_uploader(label, key=key, on_change=received, label_visibility="collapsed", **options)
-
-
-def _open(files: Mapping[str, bytes | memoryview], then: Callable[[str], None] | None = None) -> None:
-    session, store = current(), workspace().store
-    if not session.member:
-        return
-    try:
-        if then:
-            then(store.add_upload(session.visitor, files))
-        elif len(files) == 1 and next(iter(files)).lower().endswith(bundle.SUFFIX):
-            session.candidate = workspace().open_link(
-                bundle.open_bundle(store, session.visitor, *files.values())
-            )
-        else:
-            _try(Source(store.add_upload(session.visitor, files)))
-    except (InputError, OSError, sqlite3.Error) as error:
-        session.message = explain(error).message
-
-
-def _try(source: Source) -> None:
-    current().candidate = View(source)
-
-
-def try_candidate() -> None:
-    """Adopt the data on trial once it is ready."""
+def _open(files: Files) -> None:
     session = current()
-    candidate = session.candidate
-    if candidate is None:
+    if len(files) == 1 and next(iter(files)).lower().endswith(bundle.SUFFIX):
+        session.open(bundle.open_bundle(workspace().library, session.visitor.id, *files.values()))
+    else:
+        _open_upload(stored(files))
+
+
+def _open_upload(upload: str) -> None:
+    """Data that a project already holds open that project, with all its work."""
+    session = current()
+    session.clear_messages()
+    saved = workspace().library.on_upload(session.visitor.id, upload)
+    if saved is None:
+        start_afresh(upload)
         return
-    if ask(candidate.data, "Reading the data", 0.5):
-        same = session.current is not None and session.view.source.upload == candidate.source.upload
-        reread = same and candidate.source != session.view.source and not candidate.source.link
-        session.earlier = [*session.earlier, session.view] if same else []
-        session.current, session.candidate, session.new_rows = candidate, None, None
-        if not reread:
-            dataset = workspace().get(candidate.source)
-            session.destination = "svd" if dataset and dataset.photo_shape else candidate.page
+    session.open(saved)
+    if len(saved.history.entries) > 1 or saved.project.story or saved.project.data != Data(Source(upload)):
+        session.notice = f'You have worked on these data before. This is your project "{saved.project.name}".'
+        session.notice_offer = "Start a new project", partial(start_afresh, upload)
+
+
+def start_afresh(upload: str) -> None:
+    _try(Data(Source(upload)))
+
+
+def _try(data: Data) -> None:
+    current().trial = partial(_trial, data)
+
+
+def _trial(data: Data) -> None:
+    session = current()
+    prepared = tried(data.prepare, "Reading the data")
+    dataset = workspace().get(data.source)
+    if prepared and dataset:
+        library = workspace().library
+        taken = [saved.project.name for saved in library.of(session.visitor.id)]
+        name = made_unique([*dict.fromkeys(taken), project_name(library.store, data.source)])[0][-1]
+        session.open(library.create(session.visitor.id, Project(name, data), View(presenter(dataset).first_page)))
         return
-    if workspace().runner.failure(candidate.data) is None:
-        st.button("Cancel", on_click=lambda: setattr(session, "candidate", None))
-        raise Halt
+
+    def reread(_: str, **choices: Any) -> None:
+        _try(Data(replace(data.source, reading=replace(data.source.reading, **choices))))
+
     with st.container(horizontal=True):
-        st.button("Dismiss", on_click=lambda: setattr(session, "candidate", None))
-        dataset = workspace().get(candidate.source)
+        cancel_button("Dismiss")
         with st.popover("Read it another way"):
-            reading_options(candidate, dataset, "trial")
-        if (
-            dataset
-            and len(dataset.feature_names) < 2
-            and (added := _with_categories(candidate, dataset)) != candidate
-        ):
-            st.button("Use its categories as features", on_click=lambda: setattr(session, "candidate", added))
+            reading_options(data.source.reading, dataset, reread, on_trial=True)
+        if dataset and len(dataset.feature_names) < 2 and (added := _with_categories(data, dataset)) != data:
+            st.button("Use its categories as features", on_click=_try, args=[added])
 
 
-def _with_categories(view: View, dataset: Dataset) -> View:
+def _with_categories(data: Data, dataset: Dataset) -> Data:
     for name, column in dataset.annotations.items():
-        if view.role(dataset, name) == "label" and column.nunique() <= min(len(column) // 2, 50):
-            view = view.with_role(dataset, name, "feature")
-    return view
-
-
-def join_annotations(upload: str | None) -> None:
-    session = current()
-    session.candidate = replace(session.view, source=replace(session.view.source, annotations=upload))
+        if data.role(dataset, name) == "label" and column.nunique() <= min(len(column) // 2, MOST_CATEGORIES):
+            data = data.with_role(dataset, name, "feature")
+    return data

@@ -1,169 +1,143 @@
-"""The questions that come after a picture. Each is answered only when it is asked."""
+"""The questions that come after a picture, and the controls in their answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
+import pandas as pd
 import streamlit as st
 
-from eigenlens.figures import answers
-from eigenlens.figures.rows import beside_rebuilt
+from eigenlens.analysis.clusters import Clusters
 from eigenlens.methods.result import Result
-from eigenlens.workspace.exports.sheets import as_csv
-from eigenlens.workspace.selection import pack
+from eigenlens.workspace.exports.spreadsheets import BOM, as_csv
+from eigenlens.workspace.projects import changes
+from eigenlens.workspace.projects.view import PanelKey, Question
+from eigenlens.workspace.scenes.context import Context
+from eigenlens.workspace.scenes.scene import Scene
 from eigenlens.workspace.tasks.fitting import Job, Source
-from eigenlens.workspace.tasks.questions import Clusters, OddRows
-from eigenlens.workspace.tasks.studies import Assess
-from pages.parts.components import table
-from pages.parts.inputs.opening import uploader
-from pages.parts.questions.axes import what_is_that_axis
-from pages.parts.questions.how_many import how_many
-from pages.parts.questions.selection import show_rows, show_table
-from pages.parts.share import BOM, download
-from pages.parts.state.loaded import RELIABILITY, Loaded, ask
-from pages.parts.widgets import controls
-from pages.parts.widgets.bridge import chart
-from pages.parts.widgets.panels import Fitted, placing
-from pages.parts.widgets.text import say
+from pages.parts.inputs.uploads import uploader
+from pages.parts.questions.selection import select_button
+from pages.parts.state.session import current
+from pages.parts.widgets.blocks import Controls, draw
+from pages.parts.widgets.buttons import download
+from pages.parts.widgets.controls import bound, choice, tabs
 
-QUESTIONS = ["How many?", "What is that axis?", "Is it real?", "Which rows are odd?", "What about new rows?"]
+QUESTIONS: dict[Question, str] = {
+    "rank": "How many?",
+    "axes": "What is that axis?",
+    "real": "Is it real?",
+    "outliers": "Which rows are odd?",
+    "new rows": "What about new rows?",
+}
 FOUND = "Found clusters"
-CLEARLY_ODD, ODDEST = 3, 6
+NAMED_AXES = 20
 
 
-def questions(data: Loaded, panels: Sequence[Fitted]) -> None:
-    session, options = data.session, data.session.view.options
+def questions(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        asked = controls.bound(
-            st.segmented_control,
-            "Ask",
-            QUESTIONS,
-            key="question",
-            value=options.get("question") if options.get("question") in QUESTIONS else None,
-            apply=lambda title: session.set_option("question", title or ""),
-            label_visibility="collapsed",
-        )
-        position = min(int(options.get("asked panel", 0)), len(panels) - 1)
-        if asked and len(panels) > 1:
-            titles = {
-                at: f"Of panel {at + 1}: {each.latest.title if each.latest else 'waiting'}"
-                for at, each in enumerate(panels)
-            }
-            controls.choice(
+        asked = tabs("question", QUESTIONS, label="Ask", required=False)
+        if asked and len(scene.fits) > 1:
+            choice(
                 "Panel",
-                titles,
+                {at: f"Of panel {at + 1}: {each.title}" for at, each in enumerate(scene.fits)},
                 key="asked panel",
-                value=position,
-                apply=lambda at: session.set_option("asked panel", at),
+                value=scene.asked.key,
+                apply=lambda at: current().set_display(asked_panel=at),
                 label_visibility="collapsed",
                 width=280,
             )
-    fitted = panels[position]
-    job, result = fitted.job, fitted.result
-    if not (asked and job and result):
-        return
-    with st.container(border=True):
-        match QUESTIONS.index(asked):
-            case 0:
-                how_many(data, fitted)
-            case 1:
-                what_is_that_axis(data, job, result)
-            case 2:
-                _is_it_real(data, fitted, job)
-            case 3:
-                _odd_rows(data.of(result), job, result)
-            case 4:
-                _new_rows(data, fitted, result)
+    if scene.answer:
+        with st.container(border=True):
+            draw(scene.answer, _controls(scene.context))
 
 
-def _is_it_real(data: Loaded, fitted: Fitted, job: Job) -> None:
-    session = data.session
-    left, right = st.columns([2, 3], gap="medium")
-    quality = session.need(Assess(job, fitted.panel.axes), 0.2)
-    with left:
-        if quality and np.isfinite(quality.neighbours_kept):
-            say(
-                f"This picture keeps {quality.neighbours_kept:.0%} of each row's nearest neighbours, "
-                f"and its distances correlate {quality.distance_correlation:.2f} with the true ones.",
-                "answer",
+def _controls(context: Context) -> Controls:
+    return {
+        "use setting": _use_setting,
+        "name axes": _name_axes,
+        "target": partial(_target, context),
+        "colour by reliability": _colour_by_reliability,
+        "keep clusters": partial(_keep_clusters, context),
+        "select": select_button(context),
+        "new rows": partial(_new_rows, context),
+        "save new rows": _save_new_rows,
+    }
+
+
+def _use_setting(key: PanelKey, name: str, value: float) -> None:
+    st.button("Use it", on_click=current().set_setting, args=[key, name, value])
+
+
+def _name_axes(result: Result, suggestions: Mapping[str, str]) -> None:
+    def rename(index: int, text: str) -> None:
+        current().change(changes.name_component(result, index, text.strip()))
+
+    with st.container(horizontal=True):
+        for index, key in enumerate(result.axis_keys[:NAMED_AXES]):
+            bound(
+                st.text_input,
+                key,
+                key=f"name {key}",
+                value=result.names.get(key, ""),
+                apply=partial(rename, index),
+                placeholder=suggestions[key] or "Name it",
+                width=240,
             )
-        st.caption(
-            "Point at a row to see its true neighbours ringed in every panel. "
-            "Select a group to test it against noise."
-        )
-        st.button("Colour each point by its reliability", on_click=lambda: session.update(colour=RELIABILITY))
-        if found := ask(Clusters(session.view.data), "Looking for clusters"):
-            count = found["labels"].max() + 1
-            say(
-                f"The data fall into about {count} clusters."
-                if count
-                else "The data show no more clusters than structureless data would.",
-                "answer",
-            )
-            if count:
-                st.button("Keep them as a label", on_click=_keep_clusters, args=[data, found["labels"]])
-    if quality and len(quality.pairs):
-        with right:
-            chart("shepard", answers.shepard(quality.pairs), 320)
+    st.caption("A name that you type follows its component when the rank moves.")
 
 
-def _keep_clusters(data: Loaded, labels: np.ndarray) -> None:
-    whole = np.full(len(data.dataset.row_ids), -1)
-    whole[data.prepared.rows] = labels
-    groups = {f"cluster {number + 1}": pack(whole == number) for number in range(labels.max() + 1)}
-    data.session.update(labels=data.session.view.labels | {FOUND: groups}, colour=FOUND)
+def _target(context: Context, columns: list[str], target: str) -> None:
+    def choose(name: str) -> None:
+        current().change(changes.set_target(context.stored, target, name), colour=name or None)
+        current().set_display(target=name)
+
+    choice(
+        "A target to explain",
+        {"": "None"} | {name: name for name in columns},
+        key="target",
+        value=target,
+        apply=choose,
+        help="It leaves the features, so that the factors cannot just copy it.",
+    )
 
 
-def _odd_rows(data: Loaded, job: Job, result: Result) -> None:
-    if found := ask(OddRows(job), "Measuring every row"):
-        odd = found["table"]
-        first, times = odd.iloc[0], odd["times the usual"]
-        rows, clear = odd["position"].to_numpy(), int((times >= CLEARLY_ODD).sum())
-        unnamed = data.prepared.image_shape or data.dataset.has_named_vectors
-        cause = "" if unnamed else f": {first['because of']}"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            say(
-                f"{odd.index[0]} is the oddest, at {times.iloc[0]:.1f} times the usual distance{cause}.",
-                "answer",
-            )
-            chosen = rows[: clear or ODDEST]
-            which = f"past {CLEARLY_ODD} times" if clear else "oddest"
-            st.button(f"Select the {len(chosen)} {which}", on_click=data.select, args=[chosen])
-        if result.prepared.image_shape and result.components is not None:
-            st.html(beside_rebuilt(result, rows))
-            st.caption(f"Each beside its reconstruction at rank {result.rank}.")
-            show_table(data, rows, odd.drop(columns="position"))
-        else:
-            show_rows(data, rows, odd.drop(columns="position"))
+def _colour_by_reliability() -> None:
+    st.caption("Point at a row to see its true neighbours ringed in every panel. Select a group to test it against noise.")
+    st.button("Colour each point by its reliability", on_click=lambda: current().update(by_reliability=True))
 
 
-def _new_rows(data: Loaded, fitted: Fitted, result: Result) -> None:
-    session = data.session
-    if not session.member:
+def _keep_clusters(context: Context, found: Clusters) -> None:
+    def keep() -> None:
+        ids, data = context.prepared.row_ids, current().data
+        groups = {f"cluster {number + 1}": tuple(ids[found.labels == number]) for number in range(found.count)}
+        others = [
+            label
+            for label in data.own_labels
+            if {group.name: group.rows for group in data.groups if group.label == label} != groups
+        ]
+        label = changes.free_label(FOUND, context.stored, others)
+        change = changes.keep_groups(f"Keep {found.count} clusters as a label", label, groups)
+        current().change(change, colour=label, by_reliability=False)
+
+    st.button("Keep them as a label", on_click=keep)
+
+
+def _new_rows(context: Context) -> None:
+    session = current()
+    if not session.visitor.member:
         st.caption("Uploading new rows needs the server's access key.")
         return
 
     def received(upload: str) -> None:
-        reading = replace(session.view.source.reading, sheet=None)
-        shape = data.dataset.image_shape or reading.image_shape
-        session.new_rows = Source(upload, replace(reading, image_shape=shape))
+        reading = context.data.source.reading
+        shape = context.stored.image_shape or reading.image_shape
+        session.change(changes.place_rows(Source(upload, replace(reading, sheet=None, image_shape=shape))))
 
-    st.caption(
-        "Upload a file with the same columns. Its rows are placed on this model, "
-        "which does not change, and drawn as crosses."
-    )
+    st.caption("Upload a file with the same columns. Its rows are placed on this model, which does not change.")
     uploader("Upload new rows", received, accept_multiple_files=True)
-    task = placing(data, fitted)
-    if task and (found := ask(task, "Placing the new rows")):
-        placed = found["table"].rename_axis("row")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            far = placed["fits badly"].sum()
-            say(
-                f"{far:,} of the {len(placed):,} new rows, in red, lie further out than the fitted rows do."
-                if far
-                else "No new row lies further out than the fitted rows do.",
-                "answer",
-            )
-            download("CSV", lambda: BOM + as_csv(placed), f"{result.method.key}-new-rows.csv")
-            st.button("Remove them", on_click=lambda: setattr(session, "new_rows", None))
-        table(placed.sort_values("fits badly", ascending=False, kind="stable"), 300)
+    if session.data.new_rows:
+        st.button("Remove the new rows", on_click=session.change, args=[changes.place_rows(None)], size="small")
+
+
+def _save_new_rows(table: pd.DataFrame, job: Job) -> None:
+    download("New rows as CSV", lambda: BOM + as_csv(table), f"{job.method}-new-rows.csv")

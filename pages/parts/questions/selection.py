@@ -1,79 +1,79 @@
-"""The selected rows: as a table or a gallery, with what can be done to them."""
+"""What can be done with the selected rows."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Callable
+
 import streamlit as st
 
+from eigenlens.arrays import Array
 from eigenlens.data.tables.table import counted
-from eigenlens.figures import markup
-from eigenlens.figures.rows import rows_table, thumbnail
-from eigenlens.workspace.tasks.studies import Nearest
-from pages.parts.questions.groups import group_actions, what_is_it
-from pages.parts.state.loaded import Loaded, ask
+from eigenlens.workspace.projects import changes
+from eigenlens.workspace.scenes.context import Context
+from eigenlens.workspace.scenes.scene import Scene
+from pages.parts.state.session import current
+from pages.parts.widgets.blocks import draw
+from pages.parts.widgets.controls import switch
 from pages.parts.widgets.text import say
 
-GALLERY_TILES = 60
+OWN_LABEL = "My groups"
+FEWEST_ROWS = 2
 
 
-def selection(data: Loaded, *, neighbours: bool = True) -> None:
-    session, rows = data.session, np.flatnonzero(data.selected)
-    excluded = session.view.preparation.exclude_rows
+def selection(scene: Scene) -> None:
+    session, context = current(), scene.context
     with st.container(horizontal=True, vertical_alignment="center"):
-        if len(rows):
-            st.subheader(f"{counted(len(rows), 'row')} selected", width="content")
-            st.button("Clear", on_click=lambda: session.update(selection=""), size="small")
-            st.button("Exclude and refit", on_click=lambda: _exclude(data), size="small")
-            group_actions(data)
+        if context.selected.any():
+            _actions(context)
         else:
             st.caption(
                 "Draw around points to select them in every panel. Click a point, or a label in the legend.",
                 width="content",
             )
-        if excluded:
+        if (excluded := context.data.preparation.exclude_rows) and excluded == session.data.preparation.exclude_rows:
             st.space("stretch")
             say(f"{counted(len(excluded), 'row')} excluded", "quiet", fit=True)
-            if session.earlier and session.earlier[-1].preparation.exclude_rows != excluded:
-                st.button("Undo", icon=":material/undo:", on_click=session.undo, size="small")
-            st.button("Bring all back", on_click=lambda: session.prepare(exclude_rows=()), size="small")
-    if len(rows):
-        show_rows(data, rows)
-    if len(rows) > 1:
-        what_is_it(data)
-    if neighbours and data.focus is not None:
-        st.markdown("**Its nearest rows in the data**")
-        if found := ask(Nearest(session.view.data, data.focus), "Searching"):
-            show_rows(
-                data, found["rows"], pd.DataFrame({f"{data.dataset.metric} distance": found["distances"]})
-            )
+            st.button("Bring all back", on_click=session.change, args=[changes.bring_back(excluded)], size="small")
+    controls = {
+        "test selection": lambda: switch("Is this group real?", "test_selection"),
+        "use the rest": lambda: st.button("Use the rest instead", size="small", on_click=lambda: session.set_display(versus="")),
+    }
+    draw(scene.selection, controls)
 
 
-def _exclude(data: Loaded) -> None:
-    session = data.session
-    session.prepare(
-        exclude_rows=(*session.view.preparation.exclude_rows, *data.prepared.row_ids[data.selected])
+def _actions(context: Context) -> None:
+    session, view, chosen = current(), context.view, context.selected
+
+    def ids() -> list[str]:
+        return context.prepared.row_ids[chosen].tolist()
+
+    def keep() -> None:
+        if name := st.session_state["group name"].strip():
+            label = changes.free_label(OWN_LABEL, context.stored)
+            taken = any((group.label, group.name) == (label, name) for group in session.data.groups)
+            rows = counted(int(chosen.sum()), "row")
+            what = f'Add {rows} to "{name}"' if taken else f'Keep {rows} as "{name}"'
+            session.change(changes.keep_groups(what, label, {name: ids()}), colour=label, by_reliability=False, selection="")
+
+    st.subheader(f"{counted(int(chosen.sum()), 'row')} selected", width="content")
+    st.button("Clear", on_click=lambda: session.update(selection=""), size="small")
+    too_many = (~chosen).sum() < FEWEST_ROWS
+    st.button(
+        "Exclude and refit",
+        on_click=lambda: session.change(changes.exclude(ids()), selection=""),
+        size="small",
+        disabled=bool(too_many),
+        help=f"At least {FEWEST_ROWS} rows must be left." if too_many else None,
     )
-    session.update(selection="")
-
-
-def show_rows(data: Loaded, rows: np.ndarray, leading: pd.DataFrame | None = None) -> None:
-    """These prepared rows in the data's own terms, after any `leading` columns."""
-    dataset, positions = data.dataset, data.prepared.rows[rows]
-    if dataset.image_shape:
-        st.html(
-            markup.gallery(
-                (thumbnail(dataset, row), dataset.row_ids[row]) for row in positions[:GALLERY_TILES]
-            )
+    with st.popover("Keep as a label", size="small"), st.form("keep", border=False, clear_on_submit=True):
+        st.text_input("Name of this group", key="group name", help="A name that is in use adds them to that group.")
+        st.form_submit_button("Keep", on_click=keep)
+    if view.display.versus != view.selection:
+        st.button(
+            "Compare others with these",
+            size="small",
+            on_click=lambda: session.set_display(versus=view.selection),
+            help="Then select a second group.",
         )
-        if len(rows) > GALLERY_TILES:
-            st.caption(f"The first {GALLERY_TILES} of {len(rows):,}.")
-    show_table(data, rows, leading)
 
 
-def show_table(data: Loaded, rows: np.ndarray, leading: pd.DataFrame | None = None) -> None:
-    table = rows_table(data.dataset, data.prepared.rows[rows], leading)
-    table = table if table.shape[1] else table.index.to_frame().set_axis(range(1, len(table) + 1))
-    wide = table.shape[1] > 2 or data.dataset.documents is not None
-    height = min(300, 38 + 33 * len(table))
-    st.dataframe(table, width="stretch" if wide else 480, height=height, row_height=33, lazy=True)
-    if len(table) < len(rows):
-        st.caption(f"The first {len(table):,} of {len(rows):,} rows.")
+def select_button(context: Context) -> Callable[[str, Array], object]:
+    return lambda label, rows: st.button(label, on_click=current().select, args=[context, rows])

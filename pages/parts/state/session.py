@@ -1,190 +1,148 @@
-"""One browser tab: its view, and the tasks that its page is waiting for."""
+"""One browser tab's state between runs of the page."""
 
-import os
 import secrets
-import sqlite3
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from eigenlens.workspace.opening import COMMAND_LINE, START_VIEW
-from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.arrays import Array
+from eigenlens.errors import InputError
+from eigenlens.workspace.format_1.migration import open_old_address
+from eigenlens.workspace.projects.changes import Change
+from eigenlens.workspace.projects.library import Saved
+from eigenlens.workspace.projects.project import Data
+from eigenlens.workspace.projects.tab import GONE, Tab, Visitor, claim, open_address
+from eigenlens.workspace.projects.view import PanelKey, View
 from eigenlens.workspace.running.failures import explain
-from eigenlens.workspace.tasks.fitting import Source, Task
-from pages.parts.widgets.bridge import mount
+from eigenlens.workspace.scenes.context import Context
+from eigenlens.workspace.selection import pack
+from pages.parts.state.requests import Requests
 from pages.server.access import VISITOR_COOKIE, access
+from pages.server.feeds import Answer, Feed, publish
 from pages.server.gate import is_visitor
-from pages.server.routes import publish, workspace
-
-T = TypeVar("T")
-Slot = int | str
-"""A position in Compare, or the key of a method's own page."""
-
-GONE = (
-    "This link leads nowhere: it was cut short or changed, it was revoked, "
-    "or its data were deleted. Ask for a new one."
-)
+from pages.server.lifespan import workspace
 
 
 class Halt(Exception):
     """The page has nothing more to show for now."""
 
 
-@dataclass
-class Wishes:
-    """What one run of the page asked for."""
-
-    needed: list[Task[Any]] = field(default_factory=list)
-    awaited: list[Task[Any]] = field(default_factory=list)
-    ahead: list[Task[Any]] = field(default_factory=list)
-    hoped: list[Task[Any]] = field(default_factory=list)
-    kept: list[Task[Any]] = field(default_factory=list)
-
-
 class Session:
-    def __init__(self) -> None:
-        cookie = st.context.cookies.get(VISITOR_COOKIE)
-        self.visitor = str(cookie) if is_visitor(cookie) else secrets.token_hex(16)
-        self.id = f"{self.visitor} {secrets.token_hex(8)}"
-        self.member = access().admits(st.context.cookies)
-        """Has the key, or needs none. Anyone else can only explore what a link leads to."""
+    def __init__(self, cookies: Mapping[str, str]) -> None:
+        cookie = cookies.get(VISITOR_COOKIE)
+        self.visitor = Visitor(str(cookie) if is_visitor(cookie) else secrets.token_hex(16), access().admits(cookies))
+        self.requests = Requests(f"{self.visitor.id} {secrets.token_hex(8)}")
+        self.opened: Tab | None = None
+        self.trial: Callable[[], None] | None = None
+        """Draws new data on trial. The project stays as it is until they have been read and prepared."""
         self.destination: str | None = None
         """A page to go to."""
         self.sharing = False
-        self.new_rows: Source | None = None
-        self.current: View | None = None
-        self.address: dict[str, str] = {}
-        self.candidate: View | None = None
-        """New data on trial. The current view stays until it has been read and prepared."""
-        self.earlier: list[View] = []
-        """The view before each change to the data or its preparation."""
-        self.stopped: set[str] = set()
-        self.message: str | None = None
-        self.wishes = Wishes()
-        self._saved: View | None = None
-        self._used: Source | None = None
+        self.error = self.notice = ""
+        self.notice_offer: tuple[str, Callable[[], None]] | None = None
+        """A button beside the notice: its label, and what it does."""
+        self.downloads: dict[str, Feed] = {}
+        """The latest file behind each download button. It can be fetched while it is held here."""
+        self.buttons: Counter[str] = Counter()
+        """How often this run has drawn each button that can appear twice."""
+
+    @property
+    def tab(self) -> Tab:
+        assert self.opened is not None
+        return self.opened
 
     @property
     def view(self) -> View:
-        assert self.current is not None
-        return self.current
+        return self.tab.view
 
     @property
-    def owners(self) -> list[str]:
-        """Whose uploads this visitor may manage. On one's own computer, that includes the command line's."""
-        return [self.visitor, *[COMMAND_LINE] * access().private] if self.member else []
-
-    def manages(self, source: Source) -> bool:
-        uploads = {upload.id for owner in self.owners for upload in workspace().store.uploads(owner)}
-        return self.member and (source.is_example or source.upload in uploads)
+    def data(self) -> Data:
+        """The project's own, whatever step is open."""
+        return self.tab.project.data
 
     def update(self, **changes: Any) -> None:
-        self.current = replace(self.view, **changes)
+        self.tab.view = replace(self.view, **changes)
 
-    def set_option(self, name: str, value: bool | int | str) -> None:
-        self.update(options=self.view.options | {name: value})
+    def set_display(self, **changes: Any) -> None:
+        self.tab.view = self.view.with_display(**changes)
 
-    def prepare(self, **changes: Any) -> None:
-        """Change the preparation, in a way that `undo` takes back."""
-        changed = replace(self.view.preparation, **changes)
-        self.earlier.append(self.view)
-        self.current = replace(self.view.unzoomed(), preparation=changed)
+    def set_panel(self, key: PanelKey, **changes: Any) -> None:
+        self.tab.view = self.view.with_panel(key, **changes)
 
-    def undo(self) -> None:
-        self.current, self.candidate = self.earlier.pop(), None
+    def set_setting(self, key: PanelKey, name: str, value: Any) -> None:
+        self.set_panel(key, params=self.view.panel(key).params | {name: value})
 
-    def panel(self, slot: Slot) -> Panel:
-        return self.view.panels[slot] if isinstance(slot, int) else self.view.pages.get(slot) or Panel(slot)
+    def select(self, context: Context, rows: Array) -> None:
+        """Select the rows at these positions of the data set."""
+        chosen = np.zeros(len(context.stored.row_ids), bool)
+        chosen[rows] = True
+        self.update(selection=pack(chosen))
 
-    def set_panel(self, slot: Slot, **changes: Any) -> None:
-        panel = replace(self.panel(slot), **changes)
-        if isinstance(slot, int):
-            self.update(panels=(*self.view.panels[:slot], panel, *self.view.panels[slot + 1 :]))
-        else:
-            self.update(pages=self.view.pages | {slot: panel})
+    def clear_messages(self) -> None:
+        self.error, self.notice, self.notice_offer = "", "", None
 
-    def request(self, tasks: Iterable[Task[Any]], patience: float = 0.0) -> None:
-        """Start these now. A short wait spares quick ones a second run of the page."""
-        missing = [task for task in tasks if workspace().get(task) is None]
-        workspace().runner.add(self.id, missing)
-        workspace().runner.wait(missing, patience)
-
-    def need(self, task: Task[T], patience: float = 0.0) -> T | None:
-        """The task's result if it is ready. If not, it is started, and the page runs again when it ends."""
-        self.request([task], patience)
-        value = workspace().get(task)
-        if value is None:
-            self.wishes.needed.append(task)
-            if workspace().runner.failure(task) is None:
-                self.wishes.awaited.append(task)
-        return value
-
-    def hope(self, task: Task[T]) -> T | None:
-        """Like `need`, but only for idle time, so that it is never in the way of a picture."""
-        value = workspace().get(task)
-        if value is None:
-            self.wishes.ahead.append(task)
-            if workspace().runner.failure(task) is None:
-                self.wishes.hoped.append(task)
-        return value
-
-    def open_address(self) -> None:
-        """Only a new session reads the address. Later it may lag behind the view, which is what counts."""
-        link, token = st.query_params.get("s"), st.query_params.get("v")
-        if link or token:
-            self.address = {"s": link} if link else {"v": str(token)}
-            view = workspace().open_link(link) if link else workspace().open_view(str(token))
-            if view is None:
-                self.message = GONE
-            elif self.member or view.source.link:
-                self.current = self._saved = view
-                self.destination = view.page if link else None
-        elif self.member and (start := os.environ.get(START_VIEW)):
-            self.candidate = workspace().open_view(start)
-
-    def check_view(self) -> None:
-        """A revoked link or a deleted upload ends at once, in open tabs too."""
-        if self.current and not workspace().holds(self.current):
-            self.current, self.candidate, self.earlier, self.message = None, None, [], GONE
-
-    def _save(self) -> None:
-        """Put the view in the address."""
-        view = self.current
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """What goes wrong inside is shown on the page. What goes right clears the last message."""
+        self.clear_messages()
         try:
-            if view and view != self._saved:
-                self.address, self._saved = {"v": workspace().save_view(view)}, view
-            if view and view.source != self._used:
-                self._used = view.source
-                workspace().store.use(view.source.upload, view.source.annotations)
-        except (sqlite3.Error, OSError) as error:
-            st.toast(f"This view could not be saved for a refresh. {explain(error).message}")
-        address = self.address if view else {}
-        if st.query_params.to_dict() != address:
-            st.query_params.from_dict(address)
+            yield
+        except (InputError, OSError) as error:
+            self.error = explain(error).message
 
-    def finish(self) -> None:
-        """Save the view, and watch for what is still being computed."""
-        self._save()
-        runner, wishes, viewer = workspace().runner, self.wishes, self.id
-        runner.want(
-            viewer, wishes.needed, kept=wishes.kept, ahead=sorted(wishes.ahead, key=lambda task: task.seconds)
-        )
+    def change(self, change: Change, **view: Any) -> None:
+        """Edit the project and then, if that could be saved, the view."""
+        with self.reporting():
+            self.tab.change(change)
+            self.update(**view)
 
-        watched = wishes.awaited + wishes.hoped
+    def open(self, saved: Saved) -> None:
+        library = workspace().library
+        self.opened = Tab(library, self.visitor, saved, library.latest_view(saved.id))
+        self.destination, self.trial, self.sharing = self.view.page, None, False
+        self.clear_messages()
 
-        def any_ready(_: object) -> bytes | None:
-            if not runner.knows(viewer):  # the tab slept and its wishes lapsed: a rerun renews them
-                return b"1"
-            runner.hear(viewer)
-            return b"1" if any(map(runner.settled, watched)) else None
+    def open_address(self, query: Mapping[str, str]) -> None:
+        """Only a new session reads the address. Later it may lag behind the view, which is what counts."""
+        library = workspace().library
+        with self.reporting():
+            if "claim" in query and self.visitor.member:
+                claim(library, self.visitor, query)
+            if "p" in query or "s" in query:
+                self.opened = open_address(library, self.visitor, query)
+                self.destination = None if "v" in query else self.view.page
+            elif "v" in query:
+                self.opened = open_old_address(library, self.visitor, query["v"], private_server=access().private)
+                self.destination = self.view.page
 
-        mount("watcher", "watcher", url=publish(any_ready, secrets.token_hex()) if watched else None)
+    def begin_run(self) -> None:
+        """A revoked link or a deleted project ends at once, in open tabs too."""
+        self.requests.begin_run()
+        self.buttons.clear()
+        try:
+            if self.opened and not self.opened.refresh():
+                raise InputError(GONE if self.opened.link else "This project has been deleted.")
+        except InputError as error:
+            self.opened, self.trial, self.error = None, None, str(error)
+        if self.opened and self.opened.notice:
+            self.notice, self.opened.notice = self.opened.notice, ""
+
+    def feed(self, content: Answer, *name: object) -> str:
+        return publish(Feed(self.tab.holder, content), *name)
+
+    def publish(self, content: bytes) -> str:
+        """Named by their content, so that the browser need not fetch again what has not changed."""
+        return publish(Feed(self.tab.holder, content), sha256(content).hexdigest())
 
 
 def current() -> Session:
     if "session" not in st.session_state:
-        st.session_state.session = Session()
-        st.session_state.session.open_address()
+        st.session_state.session = Session(st.context.cookies)
+        st.session_state.session.open_address(st.query_params.to_dict())
     return st.session_state.session

@@ -1,10 +1,11 @@
 """Mounts the elements of web/bridge.js."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
+from eigenlens.figures.blocks import css_height
 from eigenlens.figures.style import Figure
 from pages.server.access import prefix
 
@@ -18,7 +19,7 @@ export default function (component) {
 
 
 def mount(
-    kind: str, key: str, on_news: Callable[[dict[str, Any]], None] = lambda news: None, **data: Any
+    kind: str, key: str, on_news: Callable[[dict[str, Any]], None] = lambda news: None, *, width: Literal["stretch", "content"] = "stretch", **data: Any
 ) -> None:
     """The element keeps its place in the page, and so its state, for as long as `key` stays the same."""
     component = st.components.v2.component(
@@ -26,6 +27,7 @@ def mount(
     )
     component(
         key=key,
+        width=width,
         data={"kind": kind, **data},
         on_news_change=lambda: on_news(st.session_state[key]["news"] or {}),
     )
@@ -39,5 +41,5 @@ def chart(key: str, figure: Figure, height: int | str = 320, *, revision: object
         key,
         figure=figure,
         revision=revision,
-        height=f"{height}px" if isinstance(height, int) else height,
+        height=css_height(height),
     )

@@ -9,51 +9,49 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader
 
+from eigenlens.figures import blocks
+from eigenlens.figures.blocks import Block, Heading, Text
 from eigenlens.workspace.exports.slides import slide
-from eigenlens.workspace.shown import Shown
+from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.scenes.scene import Scene
 
-MODULES = ("dom", "geometry", "link", "paint", "plot", "saving", "legend", "panel", "slides")
+MODULES = ("dom", "geometry", "link", "paint", "plot", "saving", "legend", "panel", "blocks", "slides", "report")
 LIBRARIES = ("eigenlens", "numpy", "scipy", "scikit-learn", "umap-learn")
 
 
-def report(steps: Sequence[Shown]) -> bytes:
+def report(name: str, steps: Sequence[tuple[Scene | list[Block], View]]) -> bytes:
+    """`name` is the title of a report of several steps."""
     blobs: dict[bytes, str] = {}
 
     def publish(content: bytes) -> str:
         return blobs.setdefault(content, f"embedded:{len(blobs)}")
 
+    slides = [slide(scene, view, publish, quality=True) for scene, view in steps]
+    for content, (scene, _) in zip(slides, steps, strict=True):
+        if isinstance(scene, Scene):
+            content["below"] += blocks.to_plain([Heading("Methods"), Text(methods_paragraph(scene), "")])
     web = files("eigenlens.figures") / "web"
-    script = "\n".join((web / f"{name}.js").read_text("utf-8") for name in MODULES)
-    page = Environment(loader=PackageLoader("eigenlens.figures", "web"), autoescape=True).get_template(
-        "report.html"
-    )
-    return page.render(
-        title=steps[0].title if len(steps) == 1 else steps[0].dataset.name,
-        slides=[slide(step, publish) | {"methods": methods_paragraph(step)} for step in steps],
-        blobs={name: b64encode(content).decode() for content, name in blobs.items()},
+    script = "\n".join((web / f"{module}.js").read_text("utf-8") for module in MODULES)
+    templates = Environment(loader=PackageLoader("eigenlens.figures", "web"), autoescape=True)
+    page = templates.get_template("report.html").render(
+        title=slides[0]["title"] if len(steps) == 1 else name,
+        slides=slides,
+        blobs={address: b64encode(content).decode() for content, address in blobs.items()},
         style=(web / "figures.css").read_text("utf-8"),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text("utf-8"),
         # The modules' names are unique, so one scope does for all.
         script=re.sub(r"(?m)^import .*$|^export ", "", script),
-    ).encode()
-
-
-def methods_paragraph(shown: Shown) -> str:
-    dataset, prepared = shown.dataset, shown.prepared
-    rows, columns = prepared.values.shape
-    sentences = [
-        f"{dataset.name} was analysed as {rows:,} rows x {columns:,} columns.",
-        *dataset.notes,
-        *prepared.notes,
-    ]
-    for result in shown.results:
-        settings = ", ".join(
-            f"{name} {value}" for name, value in asdict(result.params).items() if value != ""
-        )
-        seed = f", seed {result.seed}" if result.method.seeded else ""
-        sentences += [f"{result.method.title} used {settings}{seed}.", *result.own_notes]
-    scored = len(shown.qualities[0].queries)
-    sentences.append(f"Quality was measured on the pictures as drawn, for {scored:,} of {rows:,} rows.")
-    return " ".join(
-        [*sentences, f"Written with {', '.join(f'{name} {version(name)}' for name in LIBRARIES)}."]
     )
+    return page.encode()
+
+
+def methods_paragraph(scene: Scene) -> str:
+    dataset, prepared = scene.context.dataset, scene.context.prepared
+    rows, columns = prepared.values.shape
+    sentences = [f"{dataset.name} was analysed as {rows:,} rows x {columns:,} columns.", *dataset.notes, *prepared.notes]
+    for result in scene.results:
+        settings = [f"{name} {value}" for name, value in asdict(result.params).items() if value != ""]
+        if result.method.seeded:
+            settings.append(f"seed {result.seed}")
+        sentences += [f"{result.method.title} used {', '.join(settings)}.", *result.own_notes]
+    return " ".join([*sentences, f"Written with {', '.join(f'{name} {version(name)}' for name in LIBRARIES)}."])

@@ -1,17 +1,15 @@
-"""A shown view as the data that web/slides.js draws, for Present mode and for reports."""
+"""A scene as the data that the scripts in figures/web draw: on a page, in Present and in a report."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from eigenlens.analysis.comparison import quality_table
-from eigenlens.figures import equations, markup, scene
-from eigenlens.figures.colours import colouring
-from eigenlens.figures.rows import beside_rebuilt, card
+from eigenlens.figures import blocks
+from eigenlens.figures.blocks import Block
+from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.scenes.pictures import Picture
+from eigenlens.workspace.scenes.scene import Scene
 from eigenlens.workspace.selection import pack
-from eigenlens.workspace.shown import Shown
 
 Publish = Callable[[bytes], str]
 """Makes bytes reachable, and returns their address. Equal bytes get equal addresses."""
@@ -19,46 +17,60 @@ Publish = Callable[[bytes], str]
 MOST_CARDS = 3000
 
 
-def slide(shown: Shown, publish: Publish) -> dict[str, Any]:
-    view, dataset, prepared = shown.view, shown.dataset, shown.prepared
-    label, count = view.label(dataset), len(prepared.rows)
-    colours = colouring(None if label is None else dataset.column(label), prepared.rows)
-    described = dataset.kind in ("images", "text") and count <= MOST_CARDS
-    content: dict[str, Any] = {
-        "title": shown.title,
-        "caption": view.caption,
-        "rows": {
-            "count": count,
-            "ids": publish(json.dumps(prepared.row_ids.tolist()).encode()),
-            "allCards": described
-            and publish(json.dumps([card(dataset, row) for row in prepared.rows]).encode()),
-            "names": view.shows_names(dataset),
-        },
+def legend_content(scene: Scene, publish: Publish) -> dict[str, Any]:
+    """What the panels share, for web/link.js."""
+    context, colours = scene.context, scene.legend
+    ids = context.fetcher.remember(
+        f"{context.data.prepare.key} ids", lambda: json.dumps(context.prepared.row_ids.tolist()).encode()
+    )
+    return {
+        "rows": {"count": context.shape.rows, "ids": publish(ids), "names": context.shows_names},
         "colours": colours.to_plain(publish(colours.codes.tobytes())),
-        "selection": pack(shown.selected),
-        "quality": markup.quality(
-            quality_table(list(zip(shown.results, shown.qualities, strict=True)), label)
-        ),
-        "panels": [],
-        "aside": "",
+        "selection": pack(context.selected),
     }
-    if view.shows_components:
-        row = int(np.argmax(shown.selected))
-        return content | {"aside": "".join(equations.equation(result, row) for result in shown.results)}
-    for panel, result in zip(shown.panels, shown.results, strict=True):
-        axes = panel.axes and panel.axes[:2]
-        overlays = scene.overlays(result, axes, colours, view.options) if len(shown.panels) == 1 else []
-        content["panels"].append(
-            {
-                "title": result.title,
-                "caption": scene.caption(result, axes),
-                "figure": scene.frame(result, axes, overlays),
-                "points": publish(scene.points(result, axes, count).tobytes()),
-                "zoom": panel.zoom,
-            }
-        )
-    if len(shown.results) == 1 and shown.results[0].components is not None:
-        result, chosen = shown.results[0], np.flatnonzero(shown.selected)
-        rebuilt = prepared.image_shape and len(chosen)
-        content["aside"] = beside_rebuilt(result, chosen) if rebuilt else markup.components(result)
-    return content
+
+
+def panel_content(picture: Picture, publish: Publish) -> dict[str, Any]:
+    """For web/panel.js, or with "solid" for web/plot.js."""
+    fitted = picture.fitted
+    content = {"title": fitted.title, "caption": picture.caption, "zoom": fitted.panel.zoom}
+    if fitted.problem:
+        return content | {"problem": fitted.problem}
+    if picture.is_solid:
+        return content | {"solid": picture.figure}
+    if picture.points is None:
+        return content
+    codes = None if picture.codes is None else publish(picture.codes.tobytes())
+    return content | {"figure": picture.figure, "points": publish(picture.points.tobytes()), "codes": codes}
+
+
+def slide(scene: Scene | Sequence[Block], view: View, publish: Publish, *, quality: bool = False) -> dict[str, Any]:
+    """With `quality`, the table of measures is there even if the page does without it.
+
+    An open question's answer stands beside a lone picture, and the page's own side then goes below.
+    """
+    words = {"title": view.title, "caption": view.caption}
+    if not isinstance(scene, Scene):
+        return words | {"panels": [], "aside": blocks.to_plain(scene), "below": []}
+    aside, below = [*scene.main, *scene.side], scene.answer
+    if scene.answer and len(scene.pictures) == 1:
+        aside, below = below, aside
+    measures = scene.quality if quality or (scene.pictures and not scene.layout) else []
+    content = legend_content(scene, publish)
+    content["rows"]["allCards"] = _all_cards(scene, publish)
+    return content | {
+        **words,
+        "title": scene.title,
+        "panels": [panel_content(picture, publish) for picture in scene.pictures],
+        "aside": blocks.to_plain(aside),
+        "below": blocks.to_plain([*scene.selection, *measures, *below, *scene.details]),
+    }
+
+
+def _all_cards(scene: Scene, publish: Publish) -> str | None:
+    context = scene.context
+    presenter, rows = context.presenter, context.prepared.rows
+    if not (presenter.has_cards and scene.pictures) or len(rows) > MOST_CARDS:
+        return None
+    key = f"{context.data.prepare.key} cards"
+    return publish(context.fetcher.remember(key, lambda: json.dumps([presenter.card(row) for row in rows]).encode()))

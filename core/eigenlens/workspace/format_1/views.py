@@ -14,7 +14,7 @@ from eigenlens.workspace.projects.project import Data, Group, Project, Step
 from eigenlens.workspace.projects.view import Panel, View
 from eigenlens.workspace.selection import unpack
 from eigenlens.workspace.tasks.fitting import Job, Prepare, Source, Task, adapter
-from eigenlens.workspace.tasks.studies import Assess
+from eigenlens.workspace.tasks.quality import Assess
 
 T = TypeVar("T")
 Plain = dict[str, Any]
@@ -80,10 +80,10 @@ class Converter:
         if kind == "Prepare":
             return self._prepare(plain["of"], plain["preparation"])
         if kind == "Assess":
-            return Assess(self._job(plain["job"]), plain["axes"] and tuple(plain["axes"]))
-        return self._job(plain)
+            return Assess(self.job(plain["job"]), plain["axes"] and tuple(plain["axes"]))
+        return self.job(plain)
 
-    def _job(self, plain: Plain) -> Job:
+    def job(self, plain: Plain) -> Job:
         data, method = self._prepare(plain["data"]["of"], plain["data"]["preparation"]), plain["method"]
         params = defaults.ADDED_SETTINGS.get(method, {}) | plain["params"]
         return Job(data, method, params, plain["seed"]).completed()

@@ -72,19 +72,21 @@ def _renamed(work: RowWork, before: Dataset, after: Dataset) -> RowWork:
     return RowWork(renamed(work.excluded), groups)
 
 
-def replacing_source(source: Source, upload: str) -> Source:
-    """Another file, read in the same way and joined to the same tables."""
-    return replace(source, upload=upload, results=None)
+def replacing_source(source: Source, upload: str, choices: Mapping[str, Any]) -> Source:
+    """Another file, joined to the same tables and, but for these choices, read in the same way."""
+    return Source(upload, replace(source.reading, **choices), source.tables)
 
 
-def replace_data(upload: str, read: Callable[[Source], Dataset], *, keep_model: bool) -> Change:
+def replace_data(
+    upload: str, choices: Mapping[str, Any], read: Callable[[Source], Dataset], *, keep_model: bool
+) -> Change:
     """Put another file in the project and in every step of its story.
 
     `read` gives the data set of each of their sources, and of each with the new file in it.
     """
 
     def moved(data: Data) -> Data:
-        source = replacing_source(data.source, upload)
+        source = replacing_source(data.source, upload, choices)
         model = (data.model or data.prepare) if keep_model else None
         changed = replace(data, source=source, model=model)
         return changed if _share_ids(read(data.source), read(source)) else _with_work(changed, RowWork())

@@ -17,8 +17,8 @@ from eigenlens.workspace.projects.project import Data, Project
 from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.storage import records
 from eigenlens.workspace.storage.store import Store
-from eigenlens.workspace.tasks.fitting import adapter
-from eigenlens.workspace.tasks.sources import with_results
+from eigenlens.workspace.tasks.fitting import Source, adapter
+from eigenlens.workspace.tasks.sources import map_sources, with_results
 
 GONE = (
     "This link leads nowhere: it was cut short or changed, it was revoked, "
@@ -105,12 +105,13 @@ class Tab:
         return True
 
     def change(self, change: Change) -> None:
-        before, view = self.project, self.view
-        if isinstance(self.opened, Link):
-            if change.edit(before) == before:
+        view = self.view
+        if isinstance(link := self.opened, Link):
+            if change.edit(link.shows) == link.shows:
                 return
-            self.opened = self._project_for(self.opened)
-            before = self.project
+            self.opened = self._project_for(link)
+            change = change if self.link else _apart_from(link, change)
+        before = self.project
         self.opened = self.library.apply(self.name, change)
         if self.project.data != before.data:
             self.view = replace(view, step=None)
@@ -134,9 +135,11 @@ class Tab:
         if origin is None:
             self.notice = "Your changes are kept in a project of your own, for as long as this link lasts."
             return self.library.create(self.visitor.id, shows, self.view, link=link.token)
-        steps = [step.id for step in shows.story]
-        same_story = not steps or steps == [step.id for step in origin.project.story]
-        if same_story and origin.project.data.same_as(shows.data):
+        if shows.story:
+            unchanged = [step.id for step in shows.story] == [step.id for step in origin.project.story]
+        else:
+            unchanged = origin.project.data.same_as(shows.data)
+        if unchanged:
             return origin
         name = f"{origin.project.name}, from a link"
         self.notice = f'The project has changed since this link was made, so your work goes on in "{name}".'
@@ -184,6 +187,15 @@ def open_address(library: Library, visitor: Visitor, query: Mapping[str, str]) -
     if not tab.refresh():
         raise InputError(GONE)
     return tab
+
+
+def _apart_from(link: Link, change: Change) -> Change:
+    """A step that was made on a link's data refers to the link's results, and its owner's must not."""
+
+    def apart(source: Source) -> Source:
+        return replace(source, results=None) if source.results == link.token else source
+
+    return Change(change.name, lambda project: map_sources(change.edit(project), apart))
 
 
 def _owns(visitor: Visitor, saved: Saved) -> bool:

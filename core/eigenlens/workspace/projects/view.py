@@ -152,6 +152,12 @@ class View:
         view = view if self.space in ("", space) else view.unzoomed()
         return replace(view, rows=rows, space=space)
 
+    def opening(self, step: str, saved: "View") -> "View":
+        """A step's view, with this one's panels on the pages that the step does not show."""
+        pages = self.unzoomed().pages | {key: panel for key, panel in saved.pages.items() if key == saved.page}
+        panels = saved.panels if saved.page == "compare" else self.unzoomed().panels
+        return replace(saved, step=step, panels=panels, pages=pages)
+
     def detached(self) -> "View":
         """For keeping together with its own data."""
         return replace(self, step=None, rows="", space="")

@@ -1,0 +1,1 @@
+"""What each page shows beside and below its pictures."""

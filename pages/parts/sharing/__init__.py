@@ -1,0 +1,1 @@
+"""Links, files to take away, and steps for a story."""
