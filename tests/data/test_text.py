@@ -56,7 +56,7 @@ def test_frequency_bounds_and_phrases():
     added = terms(phrases=True) - terms()
     assert {"solar system", "interest rates"} <= added
     assert not {"the bank", "rose bank", "bank river"} & added
-    with pytest.raises(InputError, match="min_documents"):
+    with pytest.raises(InputError, match="fewer documents"):
         terms(min_documents=4)
 
 

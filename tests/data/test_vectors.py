@@ -4,7 +4,7 @@ import pytest
 from scipy import io, sparse
 
 from eigenlens.data.load import load
-from eigenlens.data.readers.vectors import from_list_column
+from eigenlens.data.readers.list_columns import from_list_column
 from eigenlens.errors import InputError
 
 VALUES = np.array([[0.5, -1.25, 0], [0, 2.5, -0.75], [-3.5, 0, 1.5], [0.25, -0.5, 4.5], [1.5, 0.5, -2.5]])

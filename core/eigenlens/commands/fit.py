@@ -32,8 +32,10 @@ class _Methods(click.Group):
             "--out", type=click.Path(file_okay=False, path_type=Path), help="Write every table here."
         )
 
+        cluster = [SCHEDULER] if method.key == "pca" else []
+
         @click.command(method.key, help=method.summary)
-        @with_all(FILES, *settings, out, *[SCHEDULER] * (method.key == "pca"), *READING, *PREPARING)
+        @with_all(FILES, *settings, out, *cluster, *READING, *PREPARING)
         def command(files: Sequence[Path], out: Path | None, **options: Any) -> None:
             _fit(method.key, files, out, options)
 

@@ -12,43 +12,66 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Matrix
 
-Kind = Literal["table", "images", "text", "vectors"]
+KindName = Literal["table", "images", "text", "vectors"]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Read-only values with the names, labels and notes that came with them."""
+    """Read-only values with the names, labels and notes that came with them. `load` makes one.
+
+    Attributes
+    ----------
+    values : ndarray or csr_array of shape (rows, features)
+        float32 or float64. A missing cell is NaN.
+    row_ids, feature_names : Index
+        Unique strings.
+    annotations : DataFrame
+        Every column that is neither a feature nor the id, indexed by `row_ids`: strings or numbers.
+    kind : {"table", "images", "text", "vectors"}
+        `kinds.kind_of` tells what follows from it.
+    notes : tuple of str
+        Plain sentences on how it was read.
+    name : str
+        Of the file or folder.
+    id_name : str or None
+        The column that gave the row ids, if one did.
+    ignored : tuple of str
+        Annotations that make no sense as labels either: counters, dates, constant or mostly empty columns.
+    metric : {"euclidean", "cosine"}
+        The distance that suits these rows.
+    image_shape : tuple of int or None
+        For images: (height, width) or (height, width, 3). A row is one image in C order.
+    photo_shape : tuple of int or None
+        For a single photo, whose rows of pixels are the rows: its shape. Colour planes lie side by side.
+    documents : Series or None
+        For text: each row's document, indexed by `row_ids`. `values` then holds word counts.
+    encoding : str or None
+        The encoding that a text file was read with.
+    sheets : tuple of str
+        A workbook's sheets, the one that was read first.
+    unjoined : tuple of str
+        A project's tables of labels that match none of these rows, and wait for another reading.
+    original_size : tuple of int or None
+        For a photo, or images of one size, that were resized: the height and width in the file.
+    """
 
     values: Matrix
-    """Rows x features, float32 or float64; C-ordered with NaN for a missing cell, or CSR."""
     row_ids: pd.Index
-    """Unique strings."""
     feature_names: pd.Index
-    """Unique strings."""
     annotations: pd.DataFrame
-    """Every column that is neither a feature nor the id, indexed by `row_ids`: strings or numbers."""
-    kind: Kind = "table"
+    kind: KindName = "table"
     notes: tuple[str, ...] = ()
-    """Plain sentences on how it was read."""
     name: str = "data"
     id_name: str | None = None
-    """The column that gave the row ids, if one did."""
     ignored: tuple[str, ...] = ()
-    """Annotations that make no sense as labels either: counters, dates, constant or mostly empty columns."""
     metric: Literal["euclidean", "cosine"] = "euclidean"
-    """The distance that suits these rows."""
     image_shape: tuple[int, ...] | None = None
-    """For images: (height, width) or (height, width, 3). A row is one image in C order."""
     photo_shape: tuple[int, ...] | None = None
-    """For a single photo, whose rows of pixels are the rows: its shape. Colour planes lie side by side."""
     documents: pd.Series | None = None
-    """For text: each row's document, indexed by `row_ids`. `values` then holds word counts."""
     encoding: str | None = None
-    """The encoding that a text file was read with."""
     sheets: tuple[str, ...] = ()
-    """A workbook's sheets, the one that was read first."""
     unjoined: tuple[str, ...] = ()
-    """A project's tables of labels that match none of these rows, and wait for another reading."""
+    original_size: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.values, np.ndarray):
@@ -66,7 +89,18 @@ class Dataset:
         return self.kind == "vectors" and self.id_name is not None
 
     def column(self, name: str) -> pd.Series | None:
-        """An annotation or a feature by name, or None if there is neither."""
+        """An annotation or a feature by name.
+
+        Parameters
+        ----------
+        name : str
+            An annotation's name goes before a feature's.
+
+        Returns
+        -------
+        Series or None
+            Indexed by `row_ids`. None if there is no such column.
+        """
         if name in self.annotations:
             return self.annotations[name]
         if name not in self.feature_names:

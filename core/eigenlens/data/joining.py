@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.readers.dialect import read_text, sniff
 from eigenlens.data.readers.frames import from_frame
 from eigenlens.data.readers.tables import read_table
@@ -24,8 +25,9 @@ def annotated(data: Dataset, source: pd.DataFrame | pd.Series | str | os.PathLik
     """Join by id. Only vectors, which may have no ids, take a single column of labels by position."""
     rows = len(data.row_ids)
     numbered = data.id_name is None and data.row_ids.equals(positions(rows))
-    unnamed = data.kind == "images" or data.feature_names[:1].tolist() == ["column 1"]
-    bare = data.kind == "vectors" or (numbered and unnamed)
+    kind = kind_of(data)
+    unnamed = kind.pixels or data.feature_names[:1].tolist() == ["column 1"]
+    bare = kind.positional_rows or (numbered and unnamed)
     if isinstance(source, pd.DataFrame | pd.Series):
         frame = source.to_frame(source.name or "label") if isinstance(source, pd.Series) else source
         table = from_frame(frame, "the table of annotations")

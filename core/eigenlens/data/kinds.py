@@ -13,14 +13,22 @@ class Kind:
     named_columns: bool = False
     """Each column is a measurement of its own, with a name and perhaps a unit of its own."""
     transposable: bool = False
+    positional_columns: bool = False
+    """New rows are matched to the fitted columns by position, whatever their names."""
+    positional_rows: bool = False
+    """The rows may have no ids, so a single column of labels is matched by position."""
+    words: bool = False
+    """The columns count words, and a vocabulary is learnt from the documents."""
+    pixels: bool = False
+    """Each row is an image."""
 
 
 TABLE = Kind("table", named_columns=True, transposable=True)
-IMAGES = Kind("images", "image", "pixel")
-PHOTO = Kind("photo", transposable=True)
+IMAGES = Kind("images", "image", "pixel", positional_columns=True, pixels=True)
+PHOTO = Kind("photo", transposable=True, positional_columns=True, positional_rows=True)
 """One photo, whose rows of pixels are the rows."""
-TEXT = Kind("text", "document", "term")
-VECTORS = Kind("vectors", transposable=True)
+TEXT = Kind("text", "document", "term", words=True)
+VECTORS = Kind("vectors", transposable=True, positional_columns=True, positional_rows=True)
 
 
 def kind_of(dataset: Dataset) -> Kind:

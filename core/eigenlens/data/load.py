@@ -13,6 +13,7 @@ from scipy import sparse
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check, check_shape
 from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File, gather, refusing
@@ -20,13 +21,13 @@ from eigenlens.data.tables.table import Table, listed, positions
 from eigenlens.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = (
+Loadable: TypeAlias = (
     Dataset | PathLike | Sequence[PathLike] | pd.DataFrame | Array | sparse.sparray | sparse.spmatrix
 )
 
 
 def load(
-    source: Source,
+    source: Loadable,
     *,
     annotations: PathLike | pd.DataFrame | None = None,
     transpose: bool = False,
@@ -42,8 +43,50 @@ def load(
 ) -> Dataset:
     """Read a file, a folder, several files, a DataFrame, an array or a sparse matrix. Rows are samples.
 
-    `annotations` is a second table of labels, joined by id. The other keywords are the fields of
-    `Reading`; what is left at None is worked out from the data, and the Dataset's notes say how.
+    What is left at None is worked out from the data, and the Dataset's notes say how.
+
+    Parameters
+    ----------
+    source : path, list of paths, DataFrame, array, sparse matrix or Dataset
+        A path may be a file, a folder or a ZIP.
+    annotations : path or DataFrame, optional
+        A second table of labels, joined by id.
+    transpose : bool, default False
+        The samples are the file's columns.
+    id_column : str, optional
+        The column that names the rows.
+    text_column : str, optional
+        The column to analyse as documents.
+    sheet : str, optional
+        The sheet of a workbook, or the array of an .npz file.
+    encoding : str, optional
+        Of a text file, such as "cp1251".
+    decimal : {".", ","}, optional
+        The decimal mark.
+    header : bool, optional
+        Whether the first row names the columns.
+    image_size : int, optional
+        The longer side, in pixels, that images are brought to.
+    colour : bool, default False
+        Keep images in colour.
+    image_shape : tuple of int, optional
+        (height, width) or (height, width, 3). Declares each row of a table or array to be an image.
+
+    Returns
+    -------
+    Dataset
+        The values, with their row ids, feature names, annotations and notes.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read or is past a limit. The message gives the cause and a remedy.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"height": [1.6, 1.8, 1.7], "weight": [55.0, 80.5, 71.0]})
+    >>> load(frame)
+    Dataset('data', table, 3 rows x 2 features)
     """
     reading = Reading(
         transpose=transpose,
@@ -196,8 +239,10 @@ def _reread(data: Dataset, reading: Reading) -> Dataset:
     """Apply the choices that still make sense once the file is gone."""
     if reading.id_column in (None, data.id_name) and reading.text_column is None:
         return _turned(data, reading)
-    if data.kind != "table":
-        raise InputError(f"{data.name} holds {data.kind}, not a table. Leave out id_column and text_column.")
+    if not kind_of(data).named_columns:
+        raise InputError(
+            f"{data.name} holds {data.kind}, not a table. Choose no id column and no text column."
+        )
     features = pd.DataFrame(data.values, data.row_ids, data.feature_names)
     frame = pd.concat([data.annotations, features], axis=1).rename_axis(data.id_name)
     return _from_frame(frame if data.id_name else frame.reset_index(drop=True), data.name, reading)
@@ -206,7 +251,7 @@ def _reread(data: Dataset, reading: Reading) -> Dataset:
 def _turned(data: Dataset, reading: Reading) -> Dataset:
     if not reading.transpose:
         return data
-    if data.kind in ("images", "text"):
+    if not kind_of(data).transposable:
         raise InputError(f"{data.name} holds {data.kind}, which cannot be transposed. Turn transpose off.")
     values = data.values.T
     notes = [*data.notes, "Transposed: the columns are the samples."]
@@ -221,5 +266,6 @@ def _turned(data: Dataset, reading: Reading) -> Dataset:
         notes=tuple(notes),
         id_name=None,
         photo_shape=None,
+        original_size=None,
         ignored=(),
     )

@@ -53,9 +53,9 @@ def _pick(names: Sequence[str]) -> Screen:
         pairs = [
             f"{a} and {b}" for a in range(10) for b in range(a + 1, 10) if (pixels[a] != pixels[b]).all()
         ]
-        reading = "Every digit has a code of its own." + f" Complementary pairs: {'; '.join(pairs)}." * bool(
-            pairs
-        )
+        reading = "Every digit has a code of its own."
+        if pairs:
+            reading += f" Complementary pairs: {'; '.join(pairs)}."
     return Screen([_digits(codes, picture)], reading)
 
 

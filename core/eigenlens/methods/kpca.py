@@ -17,7 +17,7 @@ from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, option, setting
-from eigenlens.methods.stages import lowered
+from eigenlens.methods.stages import rank_cap_notes
 from eigenlens.numerics.parallel import map_blocks
 from eigenlens.numerics.rows import centred, column_means, pair_distances, squared_lengths
 from eigenlens.numerics.svd import decompose, signs
@@ -99,19 +99,20 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     coefficients, total = (
         _exact(K, mean, params.rank) if exact else _through_landmarks(K, chosen, params.rank)
     )
-    notes = lowered(params.rank, coefficients.shape[1])
+    notes = rank_cap_notes(params.rank, coefficients.shape[1])
     scores = _scores(K, mean, coefficients)
     flips = signs(scores.T)
-    sampled = (
-        f"Lifted through a seeded sample of landmarks: {LANDMARKS:,} of {n:,} rows. Every row is placed."
-    )
+    if not exact:
+        notes += (
+            f"Lifted through a seeded sample of landmarks: {LANDMARKS:,} of {n:,} rows. Every row is placed.",
+        )
     return Fit(
         scores=scores * flips,
         axis_name="KPC",
         shares=(scores**2).sum(axis=0) / total,
         share_of="lifted variance",
         best_axes=(0, 1),
-        notes=notes + (sampled,) * (not exact),
+        notes=notes,
         details={
             "landmarks": chosen,
             "origin": origin,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
@@ -13,10 +13,8 @@ from eigenlens.data.preparation import Prepared
 from eigenlens.errors import InputError
 from eigenlens.methods.settings import Setting, Shape, settings_of
 
-if TYPE_CHECKING:
-    from eigenlens.methods.result import Result
-
 T = TypeVar("T")
+R = TypeVar("R", bound="Fit")
 
 
 class ColumnError(InputError):
@@ -93,7 +91,9 @@ class Fit:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Method:
+class Method(Generic[R]):
+    """One method, described as data. R is the fit with its names attached, which result.py defines."""
+
     key: str
     title: str
     summary: str
@@ -104,9 +104,9 @@ class Method:
     """fit(X, params, *, seed, on_step, stage). With a setting `label`, it also gets `classes`: see `run`."""
     cost: Callable[[Shape, Any], float]
     """Rough seconds on one core, so that quick jobs go first."""
-    tables: Mapping[str, Callable[["Result"], pd.DataFrame]] = field(default_factory=dict)
-    transform: Callable[["Result", Matrix], Array] | None = None
-    notes: Callable[["Result"], Iterable[str]] = lambda result: ()
+    tables: Mapping[str, Callable[[R], pd.DataFrame]] = field(default_factory=dict)
+    transform: Callable[[R, Matrix], Array] | None = None
+    notes: Callable[[R], Iterable[str]] = lambda result: ()
     """Notes that name rows or columns, which `fit` knows only by position."""
     check: Callable[[Shape, Any], None] = lambda shape, params: None
     """Raises InputError for settings that do not go together, or not with these data."""
@@ -116,7 +116,7 @@ class Method:
     coder: Callable[[Array, Array], Array] | None = None
     """For a factorisation: from rows and any basis, the codes that its own constraint allows."""
     advice: str = ""
-    """Which family of criteria advises on its rank; see quality/rank.py."""
+    """Which family of criteria advises on its rank; see analysis/rank.py."""
     seeded: bool = True
     fewest_rows: int = 2
 

@@ -20,11 +20,12 @@ from eigenlens.numerics.rows import centred, column_means, squared_lengths, unit
 
 LISTED_NEIGHBOURS = 15
 MOST_ROWS_IN_3D = 20_000
+MOST_EDGES = 10**8  # rows x perplexity; three times as many neighbours then still have 32-bit positions
 
 
 def _perplexities(shape: Shape) -> range:
     """A row needs about three times its perplexity in neighbours."""
-    most = min((shape.rows - 1) // 3, 100, 10**8 // shape.rows)
+    most = min((shape.rows - 1) // 3, 100, MOST_EDGES // shape.rows)
     return range(5, most + 1, 5) if most >= 30 else range(2 if most > 2 else 1, max(most, 1) + 1)
 
 
@@ -33,7 +34,7 @@ PERPLEXITY = Setting(
     "About how many neighbours each row attends to. Low values show fine detail, high ones the broad layout.",
     default=lambda shape: min(30, _perplexities(shape)[-1]),
     kind=float,
-    high=lambda shape: min(shape.rows - 2, 500, 10**8 // shape.rows),
+    high=lambda shape: min(shape.rows - 2, 500, MOST_EDGES // shape.rows),
     stops=_perplexities,
     why_high=(
         "Perplexity {value} does not suit {rows} rows: it must stay well below their number, and at most 500"
@@ -64,19 +65,21 @@ def refuse_large_3d(shape: Shape, dimensions: int) -> None:
 
 
 @dataclass(frozen=True)
-class Attention:
+class NeighbourProbabilities:
     """Each row's neighbours and p(j | i), in the graph's numbering; `original` undoes that."""
 
     indices: Array
     probabilities: Array
     start: Array
     original: Array
-    twins: Array
+    first_copies: Array
     notes: tuple[str, ...]
     details: dict[str, Array]
 
 
-def attention(X: Matrix, metric: str, perplexity: float, stage: Stage, on_step: OnStep) -> Attention:
+def neighbour_probabilities(
+    X: Matrix, metric: str, perplexity: float, stage: Stage, on_step: OnStep
+) -> NeighbourProbabilities:
     n = X.shape[0]
     k = min(n - 1, max(int(3 * perplexity), LISTED_NEIGHBOURS))
     near = neighbourhood(X, metric, k, stage, on_step)
@@ -89,16 +92,17 @@ def attention(X: Matrix, metric: str, perplexity: float, stage: Stage, on_step: 
         "widths": found.widths[original] * near.unit,
         "entropies": found.entropies[original],
     }
-    high = f"Perplexity {perplexity:g} is high for {n} rows: nearly every row is a neighbour."
-    notes = near.notes + (high,) * (3 * perplexity > n - 1)
-    return Attention(
-        graph.indices[:, :k], found.probabilities, near.start, original, near.twins, notes, details
+    notes = near.notes
+    if 3 * perplexity > n - 1:
+        notes += (f"Perplexity {perplexity:g} is high for {n} rows: nearly every row is a neighbour.",)
+    return NeighbourProbabilities(
+        graph.indices[:, :k], found.probabilities, near.start, original, near.first_copies, notes, details
     )
 
 
-def finished(Y: Array, start: Array, original: Array, twins: Array) -> Array:
+def oriented_map(Y: Array, start: Array, original: Array, first_copies: Array) -> Array:
     """A map in the original numbering, turned to face like the PCA, with equal rows together."""
-    return aligned(Y.astype(np.float64), start[:, : Y.shape[1]])[original][twins]
+    return aligned(Y.astype(np.float64), start[:, : Y.shape[1]])[original][first_copies]
 
 
 def nearest_fitted(

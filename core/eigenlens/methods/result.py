@@ -26,7 +26,7 @@ POLE_ROWS = 8
 class Result(Fit):
     """What `fit` returns. `notes` says what was set aside, filled, scaled, shifted or sampled."""
 
-    method: Method
+    method: Method["Result"]
     params: Any
     seed: int
     dataset: Dataset
@@ -189,7 +189,9 @@ def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) 
             words.append(
                 f"{each.title.lower()} {value:g}" if titles is None else titles.get(value, f"by {value}")
             )
-    return ", ".join(words + [f"seed {seed}"] * bool(seed and method.seeded))
+    if seed and method.seeded:
+        words.append(f"seed {seed}")
+    return ", ".join(words)
 
 
 class _Tables(Mapping[str, pd.DataFrame]):

@@ -34,7 +34,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         sample = np.sort(np.random.default_rng(seed).choice(n, MOST_ROWS, replace=False))
         X, stage = X[sample], no_stage
         notes = (f"SNE visits every pair of rows, so it maps a seeded sample: {MOST_ROWS:,} of {n:,} rows.",)
-    near = maps.attention(X, params.metric, params.perplexity, stage, on_step)
+    near = maps.neighbour_probabilities(X, params.metric, params.perplexity, stage, on_step)
     symmetric = params.variant == "symmetric"
     P = (joint_probabilities if symmetric else conditional_probabilities)(near.indices, near.probabilities)
 
@@ -50,14 +50,17 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     Y, history, converged = embed(
         P, start, symmetric=symmetric, steps=params.steps, seed=seed, on_step=report
     )
+    notes += near.notes
+    if not converged:
+        notes += ("The map was still settling at the last step.",)
     return Fit(
-        scores=maps.finished(Y, start, near.original, near.twins),
+        scores=maps.oriented_map(Y, start, near.original, near.first_copies),
         sample=sample,
         axis_name="SNE ",
         history=history,
         objective_name="KL divergence" if symmetric else "Sum of KL divergences",
         converged=converged,
-        notes=notes + near.notes + ("The map was still settling at the last step.",) * (not converged),
+        notes=notes,
         details=near.details,
     )
 

@@ -17,6 +17,7 @@ from eigenlens.numerics.rows import centred, column_means, project, unit_rows
 from eigenlens.numerics.svd import LONGEST_GRAM, Decomposition, decompose, principal_scores, terms_to_keep
 
 WIDEST_SPACE = 100
+TOUCHING = 1e-10  # a squared distance that float32 rounding can open between equal rows of order 1
 
 
 def leading_terms(X: Matrix, rank: int, stage: Stage, *, centre: bool, name: str = "") -> Decomposition:
@@ -38,7 +39,7 @@ def flat_view(fit: Fit, X: Matrix, stage: Stage) -> Array:
     return aligned(flat, project(X, terms.mean, terms.axes)[0]) if len(terms.axes) == 2 else flat
 
 
-def lowered(asked: int, rank: int) -> tuple[str, ...]:
+def rank_cap_notes(asked: int, rank: int) -> tuple[str, ...]:
     """The note on a rank that was capped at the numerical rank."""
     if rank == 0:
         raise InputError("The rows differ only by rounding, so there is no variation to analyse.")
@@ -63,7 +64,7 @@ class Neighbourhood:
     """The graph's distances times this are the prepared data's."""
     start: Array
     """The first three principal scores, in the graph's numbering."""
-    twins: Array
+    first_copies: Array
     """For each row in the original numbering, the first row that is identical to it."""
     notes: tuple[str, ...]
 
@@ -85,21 +86,21 @@ def neighbourhood(X: Matrix, metric: str, k: int, stage: Stage, on_step: OnStep)
             notes += (
                 f"Neighbours were searched approximately: a check found {graph.recall:.0%} of the true ones.",
             )
-        twins = _twins(X, np.sort(graph.order[graph.squared_distances[:, 0] < 1e-10]))
-        if repeats := np.count_nonzero(twins != np.arange(len(twins))):
+        first_copies = _first_copies(X, np.sort(graph.order[graph.squared_distances[:, 0] < TOUCHING]))
+        if repeats := np.count_nonzero(first_copies != np.arange(len(first_copies))):
             notes += (f"{repeats:,} of the rows repeat an earlier row exactly, and are drawn on top of it.",)
-        return Neighbourhood(graph, unit, principal_scores(space, 3)[graph.order], twins, notes)
+        return Neighbourhood(graph, unit, principal_scores(space, 3)[graph.order], first_copies, notes)
 
     return stage(f"neighbours {metric}", search, lambda found: found.graph.indices.shape[1] >= k)
 
 
-def _twins(X: Matrix, suspects: Array) -> Array:
-    twins = np.arange(X.shape[0])
+def _first_copies(X: Matrix, suspects: Array) -> Array:
+    first_copies = np.arange(X.shape[0])
     firsts: dict[bytes, int] = {}
     for part in blocks(len(suspects), max(1, 1_000_000 // X.shape[1])):
         for row, values in zip(suspects[part], dense(X[suspects[part]]), strict=True):
-            twins[row] = firsts.setdefault(hashlib.sha1(values + 0.0).digest(), row)
-    return twins
+            first_copies[row] = firsts.setdefault(hashlib.sha1(values + 0.0).digest(), row)
+    return first_copies
 
 
 def search_space(X: Matrix, metric: str, stage: Stage) -> tuple[Array, float, tuple[str, ...]]:

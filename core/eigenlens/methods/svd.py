@@ -12,7 +12,7 @@ from eigenlens.arrays import Array, Matrix
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import rank_setting
-from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, lowered
+from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, rank_cap_notes
 from eigenlens.numerics.rows import project
 from eigenlens.numerics.weights import free_weights
 
@@ -33,7 +33,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         shares=terms.singular_values[:rank] ** 2 / total,
         share_of="squares",
         best_axes=(0, 1),
-        notes=lowered(params.rank, rank),
+        notes=rank_cap_notes(params.rank, rank),
         details={"singular_values": terms.singular_values, "total": np.array([total])},
     )
 

@@ -9,6 +9,9 @@ from eigenlens.methods.settings import Setting, Shape, setting
 from eigenlens.numerics.affinities import joint_probabilities
 from eigenlens.numerics.embedding import embed
 
+SETTLED_GAIN = 0.03  # of the divergence, over its last two readings; a smaller gain hardly moves a point
+SMALL_DIVERGENCE = 0.1  # a nearly perfect map gains a large share of next to nothing
+
 
 @dataclass(frozen=True)
 class Parameters:
@@ -29,9 +32,9 @@ class Parameters:
 
 
 def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
-    near = maps.attention(X, params.metric, params.perplexity, stage, on_step)
+    near = maps.neighbour_probabilities(X, params.metric, params.perplexity, stage, on_step)
     P = joint_probabilities(near.indices, near.probabilities)
-    start, original, twins = near.start[:, : params.dimensions], near.original, near.twins
+    start, original, first_copies = near.start[:, : params.dimensions], near.original, near.first_copies
     notes, details = near.notes, near.details
     del near  # about as large as P
 
@@ -44,21 +47,22 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         P, start, steps=params.steps, exaggeration=params.exaggeration, seed=seed, on_step=report
     )
     earlier, last = history[-3, 1], history[-1, 1]
-    converged = bool(earlier - last < 0.03 * max(last, 0.1))
-    unsettled = "The map was still settling at the last step. More steps would change it."
+    converged = bool(earlier - last < SETTLED_GAIN * max(last, SMALL_DIVERGENCE))
+    if not converged:
+        notes += ("The map was still settling at the last step. More steps would change it.",)
     return Fit(
-        scores=maps.finished(Y, start, original, twins),
+        scores=maps.oriented_map(Y, start, original, first_copies),
         axis_name="t-SNE ",
         history=history,
         objective_name="KL divergence",
         converged=converged,
-        notes=notes + (unsettled,) * (not converged),
+        notes=notes,
         details=details,
     )
 
 
 def _cost(shape: Shape, params: Parameters) -> float:
-    pairs = shape.rows**2 * (params.dimensions == 3)
+    pairs = shape.rows**2 if params.dimensions == 3 else 0
     return 0.1 + params.steps * (4e-9 * shape.rows * (params.perplexity + 30) + 1e-10 * pairs)
 
 

@@ -71,7 +71,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         )
         Y = model.fit_transform(start)  # given the graph, it only counts these rows
     return Fit(
-        scores=maps.finished(Y, start, np.argsort(graph.order), near.twins),
+        scores=maps.oriented_map(Y, start, np.argsort(graph.order), near.first_copies),
         axis_name="UMAP ",
         notes=near.notes,
     )

@@ -19,6 +19,7 @@ from eigenlens.numerics.svd import decompose
 from eigenlens.numerics.weights import nearest_weights
 
 MOST_STEPS = 300
+CHEAP_WORK = 2e7  # cells x rank x starts that take about a tenth of a second
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     from sklearn.exceptions import ConvergenceWarning
 
     on_step(Step("Clustering"))
-    starts = int(np.clip(2e7 // (X.size * params.rank), 1, 10))  # more starts where they cost little
+    starts = int(np.clip(CHEAP_WORK // (X.size * params.rank), 1, 10))  # more starts where they cost little
     with library_threads(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # too few distinct rows: noted below
         model = KMeans(params.rank, n_init=starts, max_iter=MOST_STEPS, random_state=seed).fit(

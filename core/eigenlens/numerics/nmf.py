@@ -19,6 +19,8 @@ Loss = Literal["frobenius", "kl"]
 
 MOST_STEPS = 3000
 TRIAL_STEPS = 120
+FAINT_LOSS = 2e-3  # of the sum of squares; float32 would lose the gains on a smaller loss
+FEW_CELLS = 200_000  # up to here, float64 costs no time
 SMALL_WORK = 8e6  # cells x rank that a few milliseconds a step can pay for
 
 
@@ -53,10 +55,10 @@ def factorise(
     """
     work = X.size * rank * (8 if isinstance(X, csr_array) else 1)
     small = work <= SMALL_WORK
-    scaled, unit = _of_order_one(X, np.float64 if X.size <= 200_000 else np.float32)
+    scaled, unit = _of_order_one(X, np.float64 if X.size <= FEW_CELLS else np.float32)
     W, H, captured = svd_start(scaled, rank)
     total = float(squared_lengths(scaled).sum(dtype=np.float64))
-    if total - captured < 2e-3 * total and scaled.dtype == np.float32:  # float32 would lose so small a loss
+    if total - captured < FAINT_LOSS * total and scaled.dtype == np.float32:
         scaled, unit = _of_order_one(X, np.float64)
         W, H, _ = svd_start(scaled, rank)
         total = float(squared_lengths(scaled).sum())
@@ -84,7 +86,7 @@ def factorise(
 
 def quick_components(X: Array, rank: int, rng: np.random.Generator | None, tick: Callable[[], None]) -> Array:
     """Components of length 1 from a single start: the usual one, or with `rng` a random one."""
-    scaled, _ = _of_order_one(X, np.float32 if X.size > 200_000 else np.float64)
+    scaled, _ = _of_order_one(X, np.float32 if X.size > FEW_CELLS else np.float64)
     total = float(squared_lengths(scaled).sum(dtype=np.float64))
     starts = _starts(
         scaled, *svd_start(scaled, rank)[:2], total, "frobenius", int(rng.integers(2**32)) if rng else 0

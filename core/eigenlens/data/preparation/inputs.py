@@ -7,6 +7,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.preparation.lookup import has_column, numbers, require_columns
 from eigenlens.data.preparation.matrices import beside, canonical, take
 from eigenlens.errors import InputError
@@ -26,7 +27,7 @@ class Features:
 
     def apply(self, dataset: Dataset) -> Matrix:
         wanted = self.names[self.used]
-        if dataset.kind in ("vectors", "images"):
+        if kind_of(dataset).positional_columns:
             return self._by_position(dataset)
         if not self.named and not any(has_column(dataset, name) for name in wanted):
             return self._by_position(dataset)
@@ -42,7 +43,7 @@ class Features:
         if self.image_shape and dataset.image_shape and self.image_shape != dataset.image_shape:
             raise InputError(
                 f"The new images have shape {dataset.image_shape}, and the fitted ones {self.image_shape}. "
-                "Load them with that image_shape."
+                "Give images of the fitted size."
             )
         values = canonical(dataset.values)
         if values.shape[1] == len(self.names):

@@ -18,6 +18,8 @@ _HELD_OUT = 10  # one cell in this many
 _ENOUGH_HELD_OUT = 1000
 _LEAST_HELD_OUT = 8
 _LEAST_GAIN = 0.005
+# Standard errors by which a rank must win. Leaving the medians takes more: every rank gets a try at it.
+_ERRORS_FOR_ANY, _ERRORS_FOR_MORE = 2.5, 1.0
 _MOST_FOLDS = 10
 _MOST_SWEEPS = 30
 
@@ -73,7 +75,7 @@ def _choose_steps(standard: Array, gaps: Array) -> int:
         guesses = np.concatenate([filled[mask] for (filled, _), mask in zip(fits, held, strict=True)])
         errors = np.abs(guesses - truth)
         gains = least - errors
-        chance = (1.0 if best else 2.5) * gains.std() / np.sqrt(len(gains))
+        chance = (_ERRORS_FOR_MORE if best else _ERRORS_FOR_ANY) * gains.std() / np.sqrt(len(gains))
         if gains.mean() > max(chance, _LEAST_GAIN * least.mean()):
             best, least = step, errors
         elif step - best >= 3:

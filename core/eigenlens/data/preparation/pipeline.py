@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check_shape
 from eigenlens.data.preparation import matrices
 from eigenlens.data.preparation.categories import Categories, learn_categories
@@ -43,10 +44,10 @@ class Prepared:
 
 def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepared:
     """Select, fill, normalise, take logarithms, choose columns, add categories and scale, in that order."""
-    choices = preparation or Preparation()
+    choices, kind = preparation or Preparation(), kind_of(dataset)
     draft = select(dataset, choices)
     added, categorical = split_added(dataset, choices)
-    vocabulary = _weigh_terms(draft, dataset, choices) if dataset.documents is not None else None
+    vocabulary = _weigh_terms(draft, dataset, choices) if kind.words else None
     if added:
         columns = [numbers(dataset, name)[draft.rows, None] for name in added]
         draft.values = matrices.beside(draft.values, columns)
@@ -65,7 +66,7 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
     _drop_constant(draft, dataset, categories, rounded=normaliser is not None)
     if log or normaliser or len(draft.names) < len(inputs):
         means = matrices.column_means(draft.values)
-    divisors = _choose_and_scale(draft, choices, means, table=dataset.kind == "table")
+    divisors = _choose_and_scale(draft, choices, means, table=kind.named_columns)
 
     values, names = draft.values, draft.names
     if categories:
@@ -80,8 +81,7 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
         )
     used = _positions(inputs[: len(inputs) - len(added)], dataset.feature_names)
     recipe = Recipe(
-        source=vocabulary
-        or Features(dataset.feature_names, used, dataset.kind == "table", dataset.image_shape),
+        source=vocabulary or Features(dataset.feature_names, used, kind.named_columns, dataset.image_shape),
         added=added,
         dtype=values.dtype.name,
         sparse=isinstance(values, csr_array),
@@ -158,7 +158,7 @@ def _learn_categories(draft: Draft, dataset: Dataset, names: tuple[str, ...]) ->
 
 def _drop_constant(draft: Draft, dataset: Dataset, categories: tuple[Categories, ...], rounded: bool) -> None:
     """Only a table loses constant columns, as an image needs every pixel. Two others must remain."""
-    table = dataset.kind == "table"
+    table = kind_of(dataset).named_columns
     tolerance = 4 * float(np.finfo(draft.values.dtype).eps) if rounded else 0.0
     varying = matrices.varying_columns(
         draft.values, enough=len(draft.names) if table else 2, tolerance=tolerance
@@ -181,7 +181,9 @@ def _choose_and_scale(draft: Draft, choices: Preparation, means: Array, table: b
         return None
     deviations = matrices.column_deviations(draft.values, means)
     if huge := list(draft.names[~np.isfinite(deviations)]):
-        raise InputError(f"The values in {listed(huge)} are too large to square. Use log, or larger units.")
+        raise InputError(
+            f"The values in {listed(huge)} are too large to square. Take logarithms, or use larger units."
+        )
     unwanted = np.ones(width, bool)
     unwanted[np.argsort(-deviations, kind="stable")[:top]] = False
     draft.drop_columns(unwanted, f"outside the {top:,} most variable")

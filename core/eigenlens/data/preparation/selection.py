@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.lookup import labels, require_columns
@@ -17,7 +18,7 @@ def select(dataset: Dataset, choices: Preparation) -> Draft:
     ids = dataset.row_ids
     draft = Draft(canonical(dataset.values), np.arange(len(ids)), ids, dataset.feature_names)
     for name, wanted in choices.keep_labels:
-        require_columns(dataset, [name], "Check the name in keep_labels.")
+        require_columns(dataset, [name], "Keep rows by another column.")
         column = labels(dataset, name)
         present = set(column.dropna())
         if unknown := [label for label in wanted if label not in present]:
@@ -26,11 +27,11 @@ def select(dataset: Dataset, choices: Preparation) -> Draft:
         draft.drop_rows(unwanted, f'whose "{name}" is not among {listed(wanted) or "the chosen labels"}')
     if unknown := [row for row in choices.exclude_rows if row not in ids]:
         raise InputError(
-            f'No row has the id {listed(unknown)}. Check exclude_rows; ids look like "{ids[0]}".'
+            f'No row has the id {listed(unknown)}. Check the excluded rows; ids look like "{ids[0]}".'
         )
     draft.drop_rows(draft.row_ids.isin(choices.exclude_rows), "on request")
-    if choices.drop_columns and dataset.documents is None:  # for text, the vocabulary leaves them out
-        require_columns(dataset, choices.drop_columns, "Check the names in drop_columns.")
+    if choices.drop_columns and not kind_of(dataset).words:  # for text, the vocabulary leaves them out
+        require_columns(dataset, choices.drop_columns, "Check the names of the columns to leave out.")
         draft.drop_columns(draft.names.isin(choices.drop_columns), "on request")
     return draft
 
@@ -42,7 +43,9 @@ def split_added(dataset: Dataset, choices: Preparation) -> tuple[tuple[str, ...]
         remedy = (
             f"Choose from {listed(annotations.columns)}." if annotations.columns.size else "There are none."
         )
-        raise InputError(f"add_columns takes annotations, and {listed(unknown)} is not one. {remedy}")
+        raise InputError(
+            f"Only annotations can be added as features, and {listed(unknown)} is not one. {remedy}"
+        )
     names = [name for name in choices.add_columns if name not in choices.drop_columns]
     numeric = tuple(name for name in names if pd.api.types.is_any_real_numeric_dtype(annotations[name]))
     return numeric, tuple(name for name in names if name not in numeric)

@@ -66,7 +66,7 @@ class Vocabulary:
             return dataset.annotations[self.column].fillna("").astype(str)
         if self.column == dataset.id_name:
             return dataset.row_ids.to_series()
-        raise InputError("This fit was made on text, and the new rows hold none. Load them with text_column.")
+        raise InputError("This fit was made on text, and the new rows hold none. Choose their text column.")
 
 
 def learn_vocabulary(dataset: Dataset, rows: Array, choices: Preparation) -> tuple[Vocabulary, Matrix, str]:
@@ -90,7 +90,8 @@ def learn_vocabulary(dataset: Dataset, rows: Array, choices: Preparation) -> tup
     )
     if kept.sum() < 2:
         raise InputError(
-            f"Fewer than 2 terms are left without {reasons}. Lower min_documents or raise max_share."
+            f"Fewer than 2 terms are left without {reasons}. "
+            "Allow terms that occur in fewer documents, or in a larger share of them."
         )
     tfidf = choices.weighting == "tfidf"
     idf = 1 + np.log((1 + total) / (1 + frequency[kept])) if tfidf else None

@@ -122,3 +122,8 @@ def _array(file: File) -> Array:
 def _check_sparse(shape: tuple[int, ...], entries: int, name: str) -> None:
     check("columns", shape[-1], name)
     check("cells", max(entries, shape[0] * min(shape[-1], _CELLS_A_ROW)), name)
+
+
+def as_floats(values: Array) -> Array:
+    """In single precision where that loses nothing."""
+    return np.ascontiguousarray(values, np.float32 if np.can_cast(values.dtype, np.float32) else np.float64)

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from eigenlens.data.limits import check, check_shape
+from eigenlens.data.readers.list_columns import from_list_column
 from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File
 from eigenlens.data.tables.grid import ROW_NAMES
@@ -92,8 +93,6 @@ def read_statistics(file: File, reading: Reading) -> Table:
 def _split_vectors(columns: pa.Table) -> tuple[np.ndarray, pa.Table] | None:
     if not any(pa.types.is_nested(kind) for kind in columns.schema.types):
         return None
-    from eigenlens.data.readers.vectors import from_list_column
-
     return from_list_column(columns)
 
 

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check, check_shape
 from eigenlens.data.readers.folders import describe, natural, skipped_note
 from eigenlens.data.readers.pictures import Picture, open_picture
@@ -48,20 +49,33 @@ def read_images(files: list[File], reading: Reading) -> Dataset:
         usual = _spelled(sizes.most_common(1)[0][0])
         origin = usual if len(sizes) == 1 else f"{len(sizes):,} different sizes, stretching where needed"
         notes.append(f"Resized {counted(resized, 'image')} from {origin}.")
+    original = sizes.most_common(1)[0][0] if resized and len(sizes) == 1 else None
     notes += range_notes + skipped_note(list(failures), "that could not be read")
     notes += skipped_note([file.name for file in files if file.suffix not in SUFFIXES], "other than images")
     if photo:
-        return _photo(values.reshape(shape), names[0], notes)
+        return replace(_photo(values.reshape(shape), names[0], notes), original_size=original)
     annotations, name = describe(names, "images")
     ids, pixels = annotations.index, _pixel_names(shape)
-    return Dataset(values, ids, pixels, annotations, "images", tuple(notes), name, "file", image_shape=shape)
+    return Dataset(
+        values,
+        ids,
+        pixels,
+        annotations,
+        "images",
+        tuple(notes),
+        name,
+        "file",
+        image_shape=shape,
+        original_size=original,
+    )
 
 
 def as_images(dataset: Dataset, shape: tuple[int, ...]) -> Dataset:
     """Declare that each row holds the pixels of one image, in C order. The values keep their units."""
     shape = _checked(shape)
-    if dataset.kind == "text":
-        raise InputError(f"{dataset.name} holds text, not pixels. Leave out image_shape.")
+    kind = kind_of(dataset)
+    if kind.words:
+        raise InputError(f"{dataset.name} holds text, not pixels. Leave the image size empty.")
     pixels = math.prod(shape)
     if dataset.values.shape[1] < pixels:
         dataset = _with_blank_pixels(dataset, pixels)
@@ -75,8 +89,16 @@ def as_images(dataset: Dataset, shape: tuple[int, ...]) -> Dataset:
         check_shape(values.shape[0], pixels, dataset.name)
         values = values.toarray()
     notes = (*dataset.notes, f"Each row is an image, {_spelled(shape)}.")
-    names = _pixel_names(shape) if dataset.kind == "vectors" else dataset.feature_names
-    return replace(dataset, values=values, feature_names=names, kind="images", image_shape=shape, notes=notes)
+    names = _pixel_names(shape) if kind.positional_columns and not kind.pixels else dataset.feature_names
+    return replace(
+        dataset,
+        values=values,
+        feature_names=names,
+        kind="images",
+        image_shape=shape,
+        photo_shape=None,
+        notes=notes,
+    )
 
 
 def _with_blank_pixels(dataset: Dataset, pixels: int) -> Dataset:

@@ -1,17 +1,14 @@
-"""Matrices with no header of column names: arrays, word vectors, the Projector's TSVs, list columns."""
+"""Matrices with no header of column names: arrays, word vectors, the Projector's TSVs."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.limits import check_shape
-from eigenlens.data.readers.arrays import Stored, read_matrix_market, read_npy, read_npz
+from eigenlens.data.readers.arrays import Stored, as_floats, read_matrix_market, read_npy, read_npz
 from eigenlens.data.readers.dialect import read_text, sniff
 from eigenlens.data.readers.folders import describes_data, skipped_note
 from eigenlens.data.readers.images import as_images
@@ -61,38 +58,6 @@ def read_vectors(files: list[File], reading: Reading) -> Dataset:
     return replace(data, notes=(*data.notes, *skipped_note(skipped, "beside the vectors")))
 
 
-def from_list_column(table: pa.Table) -> tuple[Array, pa.Table] | None:
-    """The widest column of equally long lists of numbers as a matrix, and the other columns.
-
-    Floats go before integers, which are more often token ids. A missing list becomes a row of NaN.
-    """
-    merits, ragged = {}, None
-    for place, column in enumerate(table.columns):
-        item = getattr(column.type, "value_type", pa.null())
-        fractions = pa.types.is_floating(item)
-        if not pa.types.is_nested(column.type) or not (fractions or pa.types.is_integer(item)):
-            continue
-        lengths = sorted(filter(None, pc.list_value_length(column).unique().to_pylist()))
-        if len(lengths) == 1 and lengths[0] > 1:
-            merits[place] = (fractions, lengths[0])
-        elif len(lengths) > 1 and fractions:
-            ragged = (
-                f'The lists in "{table.column_names[place]}" hold from {lengths[0]} to {lengths[-1]} numbers.'
-            )
-    if not merits:
-        if ragged:
-            raise InputError(f"{ragged} Give every row a list of the same length, or remove that column.")
-        return None
-    place = max(merits, key=merits.__getitem__)
-    column, width = table.column(place), merits[place][1]
-    check_shape(len(column), width)
-    values = _floats(pc.list_flatten(column).to_numpy()).reshape(-1, width)
-    if len(values) < len(column):
-        filled, values = values, np.full((len(column), width), np.nan, values.dtype)
-        values[pc.list_value_length(column).fill_null(0).to_numpy() > 0] = filled
-    return values, table.remove_column(place)
-
-
 def _matrix_files(files: list[File]) -> list[File]:
     if known := [file for file in files if file.suffix in SUFFIXES]:
         return known
@@ -129,10 +94,10 @@ def _to_dataset(stored: Stored, name: str) -> Dataset:
             f"The array in {name} has the shape {shape}. Save it as rows x features, or as a stack of images."
         )
     if isinstance(values, csr_array):
-        values = csr_array((_floats(values.data), values.indices, values.indptr), shape=shape)
+        values = csr_array((as_floats(values.data), values.indices, values.indptr), shape=shape)
         values.sum_duplicates()
     else:
-        values = _floats(values).reshape(shape[0], -1)
+        values = as_floats(values).reshape(shape[0], -1)
     ids, features = positions(shape[0]), positions(values.shape[1])
     data = Dataset(values, ids, features, pd.DataFrame(index=ids), "vectors", stored.notes, name)
     if stored.columns:
@@ -140,11 +105,6 @@ def _to_dataset(stored: Stored, name: str) -> Dataset:
         data = with_labels(data, pd.DataFrame(columns))
     data = replace(data, sheets=stored.choices)
     return as_images(data, shape[1:]) if stack else data
-
-
-def _floats(values: Array) -> Array:
-    """In single precision where that loses nothing."""
-    return np.ascontiguousarray(values, np.float32 if np.can_cast(values.dtype, np.float32) else np.float64)
 
 
 def _native(column: Array) -> Array:
