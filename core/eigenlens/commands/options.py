@@ -44,7 +44,9 @@ READING = [
 ]
 PREPARING = [
     click.option(
-        "--scale", type=click.Choice(["auto", "standard", "none"]), help="auto standardises tables only."
+        "--scale",
+        type=click.Choice(["auto", "standard", "none"]),
+        help="auto standardises tables of mixed units.",
     ),
     click.option(
         "--missing", type=click.Choice(["model", "median", "drop"]), help="What to do with missing cells."
@@ -68,6 +70,14 @@ PREPARING = [
         "--normalise", type=click.Choice(["none", "total", "length"]), help="Bring rows to one size."
     ),
     click.option("--top-columns", type=int, help="Keep only the most variable columns."),
+    click.option(
+        "--extremes", type=click.Choice(["limit", "keep"]), help="What to do with cells absurdly far out."
+    ),
+    click.option(
+        "--square",
+        type=click.Choice(["auto", "rows"]),
+        help="rows takes a correlation or distance matrix for observations.",
+    ),
     click.option("--weighting", type=click.Choice(["tfidf", "counts"]), help="Term weights for text."),
     click.option("--stop-word", "stop_words", multiple=True, help="Leave this word out."),
     click.option("--min-documents", type=int, help="A term must occur in this many documents."),

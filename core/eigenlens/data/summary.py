@@ -1,5 +1,6 @@
-"""Plain statistics of a data set's features, as they were read."""
+"""Plain statistics of a data set's features, as they were read, but for missing codes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
+from eigenlens.data.preparation.filling import mark_missing
 
 BINS = 16
 PAIRED_COLUMNS = 60
@@ -25,17 +27,17 @@ class Summary:
     correlation: pd.DataFrame
 
 
-def summarise(dataset: Dataset) -> Summary:
-    values, names = dataset.values, dataset.feature_names
+def summarise(dataset: Dataset, missing_codes: Iterable[float] = ()) -> Summary:
+    """Cells that hold one of `missing_codes` count as missing."""
+    values, names, codes = dataset.values, dataset.feature_names, tuple(missing_codes)
     if isinstance(values, csr_array):
         fullest = np.sort(np.argsort(-np.bincount(values.indices, minlength=len(names)))[:SPARSE_COLUMNS])
         values, names = values[:, fullest].tocsc(), names[fullest]
 
     def columns(which: slice | Array) -> Array:
-        cells = values[:, which]
-        cells = np.array(
-            (cells if isinstance(cells, np.ndarray) else cells.toarray()).T, np.float64, order="C"
-        )
+        stored = values[:, which]
+        stored = mark_missing(stored if isinstance(stored, np.ndarray) else stored.toarray(), codes)
+        cells = np.array(stored.T, np.float64, order="C")
         cells[np.isinf(cells)] = np.nan
         return cells
 

@@ -10,12 +10,13 @@ import pandas as pd
 
 from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.limits import check
+from eigenlens.data.preparation.matrices import with_cells
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
-from eigenlens.methods.settings import Setting, option, rank_setting, setting
+from eigenlens.methods.settings import Setting, Shape, option, rank_setting, setting
 from eigenlens.numerics.nmf import Loss, best_weights, factorise
-from eigenlens.numerics.sparse_codes import emptying_penalty, penalised
+from eigenlens.numerics.sparse_codes import distinct, emptying_penalty, penalised
 from eigenlens.numerics.weights import least_squares_weights
 
 
@@ -38,10 +39,54 @@ class Parameters:
             stops=lambda _: range(0, 51, 5),
         )
     )
+    origin: str = setting(
+        Setting(
+            "Measure from",
+            "Parts are added up from here. Zero suits amounts. Where zero means nothing, as in a table of "
+            "mixed units, it would make each column's offset its loudest signal.",
+            default=lambda shape: "minimum" if _ignores_offsets(shape) else "zero",
+            kind=str,
+            choices={"zero": "zero", "minimum": "each column's minimum"},
+            in_title=False,
+            formerly="zero",
+        )
+    )
+    parts: str = setting(
+        Setting(
+            "Prefer",
+            "Many sets of parts fit a table about equally. Distinct ones point at its groups, for a slightly "
+            "larger error. Applies to the squared error with no sparsity.",
+            default=lambda shape: "distinct" if shape.standardised and not shape.sparse else "closest",
+            kind=str,
+            choices={"closest": "the closest fit", "distinct": "distinct parts"},
+            in_title=False,
+            formerly="closest",
+        )
+    )
+    start: str = option(
+        "Start",
+        "Seed 0 starts from the SVD, and any other seed at random, so parts that stay are not chance. "
+        "If every seed starts from the SVD, the seed seldom changes anything.",
+        {"seed": "started by the seed", "svd": "started from the SVD"},
+        formerly="svd",
+    )
+
+
+def _ignores_offsets(shape: Shape) -> bool:
+    return not shape.sparse and (shape.standardised or shape.far_from_zero)
+
+
+def origin_of(X: Matrix, origin: str) -> Array | None:
+    """What is taken from each column. From "zero", only those with negative values move; None if none do."""
+    if origin == "zero" and _lowest(X) >= 0:
+        return None
+    lowest = X.min(axis=0)
+    lowest = (lowest if isinstance(lowest, np.ndarray) else lowest.toarray()).astype(np.float64)
+    offset = lowest if origin == "minimum" else np.minimum(lowest, 0)
+    return offset if offset.any() else None
 
 
 def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
-    offset = np.minimum(dense(X.min(axis=0)), 0).astype(np.float64) if _lowest(X) < 0 else None
     if params.sparsity and params.loss == "kl":
         raise InputError(
             "The sparsity penalty works with the squared error only. Set it to 0, or change the loss."
@@ -50,21 +95,18 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     def report(step: int) -> None:
         on_step(Step(f"Step {step}", step / (step + 30)))
 
-    X = _shifted(X, offset)
-    found = factorise(X, params.rank, params.loss, seed=seed, on_step=report)
+    offset = origin_of(X, params.origin)
+    X, notes = _shifted(X, offset), _origin_notes(params.origin, offset)
+    at_random = params.start == "seed" and seed != 0
+    found = factorise(X, params.rank, params.loss, seed=seed, at_random=at_random, on_step=report)
     penalty = params.sparsity / 100 * emptying_penalty(X, found.H) if params.sparsity else 0.0
+    objective = "Kullback-Leibler divergence" if params.loss == "kl" else "Squared error"
     if penalty:
-        found = penalised(X, found, penalty, report)
+        found, objective = penalised(X, found, penalty, report), "Squared error + penalty"
+    elif params.parts == "distinct" and params.loss != "kl" and params.rank > 1:
+        found, objective = distinct(X, found, report), "Squared error (+ penalty, until the last step)"
+        notes.append("Of the sets of parts that fit about equally, chose one whose rows lean on few parts.")
     weights = np.vecdot(found.W.T, found.W.T) ** 0.5
-    notes = []
-    if offset is not None:
-        count = np.count_nonzero(offset)
-        which = (
-            "1 column has negative values and was"
-            if count == 1
-            else f"{count:,} columns have negative values and were"
-        )
-        notes.append(f"{which} shifted to start at zero.")
     if dead := [f"NMF{number + 1}" for number in np.flatnonzero(weights == 0)]:
         notes.append(f"No row uses {', '.join(dead)}. A lower rank fits as well.")
     if not found.converged:
@@ -77,22 +119,33 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         shares=weights / weights.sum(),
         share_of="weight",
         history=found.history,
-        objective_name="Kullback-Leibler divergence"
-        if params.loss == "kl"
-        else "Squared error" + " + penalty" * bool(penalty),
+        objective_name=objective,
         converged=found.converged,
         notes=tuple(notes),
         details={"penalty": np.array([penalty])},
     )
 
 
+def _origin_notes(origin: str, offset: Array | None) -> list[str]:
+    if origin == "minimum":
+        return ["Measured each column from its minimum, so that its offset from zero plays no part."]
+    if offset is None:
+        return []
+    if (count := np.count_nonzero(offset)) == 1:
+        return ["1 column has negative values and was shifted to start at zero."]
+    return [f"{count:,} columns have negative values and were shifted to start at zero."]
+
+
 def transform(result: Result, X: Matrix) -> Array:
     X = _shifted(X, result.offset)
+    if result.params.loss == "kl" and result.params.origin == "minimum":
+        # Any new sample has a few cells under the fitted minimum. They hold none of any part.
+        X = with_cells(X, np.maximum(cells(X), 0))
     if result.params.loss == "kl" and _lowest(X) < 0:
         raise InputError(
             "Some new values lie below zero and below every fitted value, "
             "which the Poisson loss cannot score. "
-            "Fit with loss='frobenius', or with these rows included."
+            "Fit with the squared error, or with these rows included."
         )
     if penalty := result.details["penalty"].item():
         return least_squares_weights(X, result.basis, penalty=penalty)
@@ -106,7 +159,7 @@ def _lowest(X: Matrix) -> float:
 def _shifted(X: Matrix, offset: Array | None) -> Matrix:
     if offset is None:
         return X
-    check("cells", X.shape[0] * X.shape[1], "Shifted to remove its negative values, the data")
+    check("cells", X.shape[0] * X.shape[1], "Shifted to start at zero, the data")
     return dense(X) - offset.astype(X.dtype)
 
 
@@ -121,7 +174,7 @@ METHOD = Method(
     key="nmf",
     title="NMF",
     summary="Each row as a sum of non-negative parts.",
-    version=1,
+    version=2,
     parameters=Parameters,
     fit=fit,
     transform=transform,

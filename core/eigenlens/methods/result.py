@@ -42,14 +42,8 @@ class Result(Fit):
             raise InputError("A stored result does not match these data. Upload the data file itself.")
         found = {each.name: getattr(fit, each.name) for each in fields(Fit)}
         found["notes"] = dataset.notes + prepared.notes + fit.notes
-        if (rows := fit.sample) is not None:
-            kept = {
-                "values": prepared.values[rows],
-                "rows": prepared.rows[rows],
-                "row_ids": prepared.row_ids[rows],
-                "filled": None if prepared.filled is None else prepared.filled[rows],
-            }
-            prepared = replace(prepared, **kept)
+        if fit.sample is not None:
+            prepared = prepared.take(fit.sample)
         result = cls(**found, method=method, params=params, seed=seed, dataset=dataset, prepared=prepared)
         return replace(result, notes=(*result.notes, *method.notes(result)))
 
@@ -183,8 +177,8 @@ def describe(method: Method, params: Mapping[str, Any], seed: int, metric: str) 
     """The method with its main setting, and any other that is not the default."""
     words, shape = [method.title], Shape(10**6, 10**6, metric)
     for position, (name, each) in enumerate(method.settings.items()):
-        value = params[name]
-        if position == 0 or value != each.default_for(shape):
+        value = params.get(name, each.formerly)
+        if position == 0 or (each.in_title and value != each.default_for(shape)):
             titles = each.choices_for(shape)
             words.append(
                 f"{each.title.lower()} {value:g}" if titles is None else titles.get(value, f"by {value}")

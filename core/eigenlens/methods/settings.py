@@ -23,12 +23,15 @@ class Shape:
     sparse: bool = False
     labels: tuple[str, ...] = ()
     """The annotations that could divide the rows into classes."""
+    standardised: bool = False
+    far_from_zero: bool = False
 
     @staticmethod
     def of(dataset: Dataset, prepared: Prepared) -> "Shape":
         rows, columns = prepared.values.shape
         labels = tuple(dataset.annotations.columns.difference(list(dataset.ignored), sort=False))
-        return Shape(rows, columns, dataset.metric, issparse(prepared.values), labels)
+        sparse, standardised = issparse(prepared.values), prepared.recipe.standardised
+        return Shape(rows, columns, dataset.metric, sparse, labels, standardised, prepared.far_from_zero)
 
 
 Bound = float | Callable[[Shape], float]
@@ -53,6 +56,10 @@ class Setting:
     """Where the slider starts, if not at the default."""
     why_high: str = ""
     """Why a value above `high` cannot work, with {value}, {rows} and {columns} filled in."""
+    in_title: bool = True
+    """False for a setting whose default follows the data. The fit's notes then say what was done."""
+    formerly: Any = None
+    """For a setting added since a release: the value that gives that release's result."""
 
     def default_for(self, shape: Shape) -> Any:
         return self.kind(self.default(shape) if callable(self.default) else self.default)
@@ -100,12 +107,14 @@ class Setting:
 
 def setting(described: Setting) -> Any:
     """Declare a field of a method's parameter dataclass. The first field is its main control."""
-    return field(metadata={"setting": described})
+    if described.formerly is None:
+        return field(metadata={"setting": described})
+    return field(default=described.formerly, metadata={"setting": described})
 
 
-def option(title: str, help: str, choices: Mapping[str, str]) -> Any:
+def option(title: str, help: str, choices: Mapping[str, str], formerly: str | None = None) -> Any:
     """Declare a field that is one of a few words. The first is the default."""
-    return setting(Setting(title, help, next(iter(choices)), str, choices))
+    return setting(Setting(title, help, next(iter(choices)), str, choices, formerly=formerly))
 
 
 def settings_of(parameters: type) -> dict[str, Setting]:
@@ -128,5 +137,5 @@ def rank_setting(help: str, *, most: int = 1000, slider: int = 50, opening: int 
 
 
 SEED = Setting(
-    "Seed", "Fixes every random choice. Another seed shows what is chance.", 0, low=0, high=2**32 - 1
+    "Seed", "Fixes every random choice. What changes with another seed is chance.", 0, low=0, high=2**32 - 1
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -46,12 +47,19 @@ def best_weights(X: Matrix, H: Array, loss: Loss, guess: Array | None = None) ->
 
 
 def factorise(
-    X: Matrix, rank: int, loss: Loss, *, seed: int = 0, on_step: Callable[[int], None] = lambda step: None
+    X: Matrix,
+    rank: int,
+    loss: Loss,
+    *,
+    seed: int = 0,
+    at_random: bool = False,
+    on_step: Callable[[int], None] = lambda step: None,
 ) -> Factors:
     """Minimise |X - WH|², or the Kullback-Leibler divergence, over W, H >= 0.
 
     The loss has local minima. Small problems, where that matters most and costs least, try several starts
-    and finish the best; only those extra starts use `seed`.
+    and finish the best; the first few come from the SVD, and only the others use `seed`. `at_random` leaves
+    out those from the SVD.
     """
     work = X.size * rank * (8 if isinstance(X, csr_array) else 1)
     small = work <= SMALL_WORK
@@ -63,7 +71,8 @@ def factorise(
         W, H, _ = svd_start(scaled, rank)
         total = float(squared_lengths(scaled).sum())
 
-    starts = islice(_starts(scaled, W, H, total, loss, seed), int(np.clip(SMALL_WORK // work, 1, 6)))
+    candidates = (_random_starts if at_random else _starts)(scaled, W, H, total, loss, seed)
+    starts = islice(candidates, int(np.clip(SMALL_WORK // work, 1, 6)))
     runs = [_Run(solver, on_step) for solver in starts]
     # The higher the rank, the longer the tail of tiny gains, and the less any of them changes the parts.
     loose = (
@@ -114,14 +123,25 @@ def _starts(X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int) 
             X, rough.W + 0.1 * rough.W.mean(axis=0), rough.H + 0.1 * rough.H.mean(axis=1, keepdims=True)
         )
 
-    def solver(W: Array, H: Array) -> Hals | Poisson:
-        return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
-
+    solver = partial(_solver, X, total, loss)
     yield solver(np.where(W > 0, W, 0.3 * W.mean()), np.where(H > 0, H, 0.3 * H.mean()))
     yield solver(W + 0.01 * W.mean(), H + 0.01 * H.mean())
+    yield from _random_starts(X, W, H, total, loss, seed)
+
+
+def _random_starts(
+    X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int
+) -> Iterator[Hals | Poisson]:
+    """Solvers at random factors of the same shapes and sizes as W and H."""
     rng = np.random.default_rng(seed)
     while True:
-        yield solver(W.mean() * rng.exponential(size=W.shape), H.mean() * rng.exponential(size=H.shape))
+        yield _solver(
+            X, total, loss, W.mean() * rng.exponential(size=W.shape), H.mean() * rng.exponential(size=H.shape)
+        )
+
+
+def _solver(X: Matrix, total: float, loss: Loss, W: Array, H: Array) -> Hals | Poisson:
+    return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
 
 
 class _Run:

@@ -13,12 +13,26 @@ from eigenlens.numerics.rows import squared_lengths
 from eigenlens.numerics.weights import least_squares_weights
 
 MOST_STEPS = 500
+DISTINCT_SHARE = 0.02  # of the emptying penalty; on 50 labelled tables it cost 0.4% of the variance
 
 
 def emptying_penalty(X: Matrix, H: Array) -> float:
     """The λ at which a typical row would use no component at all."""
     strongest = (X @ H.T.astype(X.dtype)).max(axis=1)
     return float(np.median(strongest[strongest > 0]))
+
+
+def distinct(X: Matrix, start: Factors, on_step: Callable[[int], None]) -> Factors:
+    """Factors that fit nearly as well, and whose rows lean on fewer parts.
+
+    Many sets of parts fit a narrow table about equally. A light penalty picks one that points at the rows'
+    groups. The weights are then found without it, so that they are not shrunk, and are what a new row gets.
+    """
+    found = penalised(X, start, DISTINCT_SHARE * emptying_penalty(X, start.H), on_step)
+    W = least_squares_weights(X, found.H, found.W)
+    loss = squared_lengths(X).sum(dtype=np.float64) - np.vdot(W.T @ W, found.H @ found.H.T)
+    history = np.vstack([found.history, (len(found.history) + 1, max(loss, 0.0))])
+    return Factors.in_order(W, found.H, history, start.converged and found.converged)
 
 
 def penalised(X: Matrix, start: Factors, penalty: float, on_step: Callable[[int], None]) -> Factors:

@@ -14,6 +14,8 @@ from eigenlens.errors import InputError
 Scale = Literal["auto", "standard", "none"]
 Missing = Literal["model", "median", "drop"]
 Normalise = Literal["none", "total", "length"]
+Extremes = Literal["limit", "keep"]
+SquareTable = Literal["auto", "rows"]
 Weighting = Literal["tfidf", "counts"]
 
 
@@ -22,7 +24,7 @@ class Preparation:
     """How to turn a Dataset into a matrix. Lists are accepted for tuples, and a dict for `keep_labels`."""
 
     scale: Scale = "auto"
-    """Divide each column by its standard deviation; "auto" does so for tables only. Never centres."""
+    """Divide each column by its standard deviation; "auto" does so for a table of mixed units."""
     drop_columns: tuple[str, ...] = ()
     add_columns: tuple[str, ...] = ()
     """Annotations to use as features: numbers as they are, categories as weighted indicators."""
@@ -45,6 +47,10 @@ class Preparation:
     """A term may occur in at most this share of the documents."""
     phrases: bool = False
     """Count two-word phrases too."""
+    extremes: Extremes = "limit"
+    """Move a cell that lies absurdly far out to just beyond the others, or keep it as it is."""
+    square: SquareTable = "auto"
+    """Use a correlation, covariance or distance matrix as one, or take its rows for observations."""
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
@@ -116,7 +122,7 @@ def _filters(name: str, value: Any) -> tuple[tuple[str, tuple[str, ...]], ...]:
 
 
 _CHECKS = {
-    **dict.fromkeys(("scale", "missing", "normalise", "weighting"), _option),
+    **dict.fromkeys(("scale", "missing", "normalise", "weighting", "extremes", "square"), _option),
     **dict.fromkeys(("drop_columns", "add_columns", "exclude_rows", "stop_words"), _names),
     **dict.fromkeys(("log", "phrases"), _switch),
     **dict.fromkeys(("top_columns", "min_documents"), _count),

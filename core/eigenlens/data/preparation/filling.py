@@ -77,4 +77,17 @@ def mark_missing(values: Matrix, codes: tuple[float, ...]) -> Matrix:
     if not codes:
         return values
     stored = cells(values)
-    return with_cells(values, np.where(np.isin(stored, np.array(codes, stored.dtype)), np.nan, stored))
+    return with_cells(values, np.where(is_code(stored, codes), np.nan, stored))
+
+
+def is_code(values: Array, codes: tuple[float, ...]) -> Array:
+    """Which cells hold one of the codes, in the precision that they were stored in, now or earlier."""
+    exact = np.array(codes, float)
+    with np.errstate(over="ignore"):
+        single = exact.astype(np.float32)
+    single = single[np.isfinite(single)]
+    if values.dtype == np.float32:
+        return np.isin(values, single)
+    # float32 turns 99999999 into 1e8, which in float64 could be a real value. A fraction or 9.97e36 is not.
+    widened = single[(single % 1 != 0) | (np.abs(single) > 2.0**53)]
+    return np.isin(values, np.concatenate([exact, widened]))

@@ -13,18 +13,24 @@ from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 
-def settle_gaps(draft: Draft, choices: Preparation, *, log: bool) -> tuple[Filler, Array]:
-    """Makes the draft finite. Returns the filler for new rows, and the column means."""
+def find_gaps(draft: Draft, choices: Preparation) -> Array:
+    """Marks the missing codes, and sets aside what cannot be filled. Returns the means, NaN with gaps."""
     _mark_codes(draft, choices.missing_codes)
     means = column_means(draft.values)
     if not np.isfinite(means).all():
         refuse_infinite(draft.values, draft.names)
+        shape = draft.values.shape
         _drop_empty(draft, choices)
-        if filler := _fill(draft, choices, log):
-            return filler, column_means(draft.values)
-        means = column_means(draft.values)
+        means = means if draft.values.shape == shape else column_means(draft.values)
     if not len(draft.names) and not choices.add_columns:
         raise draft.refusal("There is no usable column of numbers.")
+    return means
+
+
+def fill_gaps(draft: Draft, choices: Preparation, means: Array, *, log: bool) -> tuple[Filler, Array]:
+    """Makes the draft finite. Returns the filler for new rows, and the column means."""
+    if not np.isfinite(means).all() and (filler := _fill(draft, choices, log)):
+        return filler, column_means(draft.values)
     # Complete data should not pay for a model that only a gap in a new row would use.
     return median_filler(draft.values) if choices.missing == "median" else Filler(means), means
 

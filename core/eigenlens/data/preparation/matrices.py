@@ -10,12 +10,21 @@ from scipy.sparse import csr_array
 from eigenlens.arrays import Array, Matrix, cells, dense
 
 _BLOCK_CELLS = 1 << 17  # a block and its temporaries stay in the processor's cache
+_FEWEST_SAMPLED, _MOST_SAMPLED = 50, 1000
 
 
 def blocks(length: int, width: int) -> Iterator[slice]:
     """Slices that cover `length` rows of `width` cells."""
     step = max(1, _BLOCK_CELLS // max(1, width))
     return (slice(start, start + step) for start in range(0, length, step))
+
+
+def sample_rows(rows: int, width: int) -> Array:
+    """The positions of a seeded sample that is enough to judge the columns by, in order."""
+    size = int(np.clip(_BLOCK_CELLS // max(width, 1), _FEWEST_SAMPLED, _MOST_SAMPLED))
+    if size >= rows:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
 
 
 def with_cells(matrix: Matrix, stored: Array) -> Matrix:
@@ -97,6 +106,8 @@ def column_means(matrix: Matrix) -> Array:
     with np.errstate(invalid="ignore", over="ignore"):
         for start in range(0, rows, step):
             sums += np.einsum("ij->j", matrix[start : start + step])
+        if (overflowed := np.isinf(sums)).any():
+            sums[overflowed] = matrix[:, overflowed].sum(axis=0, dtype=float)
     return sums / rows
 
 

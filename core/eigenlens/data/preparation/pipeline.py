@@ -1,50 +1,38 @@
 """`prepare`: each step in order, learning the recipe on the way."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, Matrix, cells
+from eigenlens.arrays import Array, cells
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check_shape
-from eigenlens.data.preparation import matrices
+from eigenlens.data.preparation import matrices, scaling, square
 from eigenlens.data.preparation.categories import Categories, learn_categories
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
-from eigenlens.data.preparation.gaps import settle_gaps
+from eigenlens.data.preparation.extremes import limit_extremes
+from eigenlens.data.preparation.filling import Filler
+from eigenlens.data.preparation.gaps import fill_gaps, find_gaps
 from eigenlens.data.preparation.inputs import Features
-from eigenlens.data.preparation.lookup import labels, numbers
+from eigenlens.data.preparation.lookup import labels, numbers, require_columns
+from eigenlens.data.preparation.prepared import Prepared
 from eigenlens.data.preparation.recipe import Normaliser, Recipe, rescale
 from eigenlens.data.preparation.selection import select, split_added
+from eigenlens.data.preparation.units import scaling_note
 from eigenlens.data.preparation.vocabulary import Vocabulary, learn_vocabulary
 from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 
 
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """What a method is given."""
-
-    values: Matrix
-    """Finite; C-ordered, or CSR with sorted indices. May be the data set's own memory: never write to it."""
-    rows: Array
-    """Positions of these rows in the data set."""
-    row_ids: pd.Index
-    feature_names: pd.Index
-    notes: tuple[str, ...]
-    image_shape: tuple[int, ...] | None
-    """The data set's, if the columns are still the whole image."""
-    recipe: Recipe
-    filled: csr_array | None = None
-    """True for each cell of `values` that was missing and has been filled. None if there is none."""
-
-
 def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepared:
-    """Select, fill, normalise, take logarithms, choose columns, add categories and scale, in that order."""
+    """Select, limit, fill, normalise, take logarithms, choose columns, add categories and scale, in turn."""
     choices, kind = preparation or Preparation(), kind_of(dataset)
+    if prepared := _prepare_square(dataset, choices):
+        return prepared
     draft = select(dataset, choices)
     added, categorical = split_added(dataset, choices)
     vocabulary = _weigh_terms(draft, dataset, choices) if kind.words else None
@@ -58,15 +46,25 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
             draft.drop_rows(labels(dataset, name).isna().to_numpy()[draft.rows], f'with no "{name}"')
 
     log = choices.log and not (vocabulary and choices.weighting == "tfidf")  # TF-IDF takes its own
-    filler, means = settle_gaps(draft, choices, log=log)
+    means = find_gaps(draft, choices)
+    limits = limit_extremes(draft, means) if choices.extremes == "limit" and not kind.words else None
+    if limits:
+        means = matrices.column_means(draft.values)
+    automatic = choices.scale == "auto" and kind.named_columns
+    evidence = scaling.evidence_of_one_unit(draft) if automatic and not (added or categorical) else None
+    standard = choices.scale == "standard" or (automatic and not evidence)
+    filler, means = fill_gaps(draft, choices, means, log=log)
     added = tuple(name for name in added if name in draft.names)
     inputs = draft.names
     normaliser = _rescale(draft, choices, log)
     categories = _learn_categories(draft, dataset, categorical)
-    _drop_constant(draft, dataset, categories, rounded=normaliser is not None)
+    _drop_constant(draft, kind.named_columns, categories, rounded=normaliser is not None)
     if log or normaliser or len(draft.names) < len(inputs):
         means = matrices.column_means(draft.values)
-    divisors = _choose_and_scale(draft, choices, means, table=kind.named_columns)
+    divisors, means = scaling.choose_columns(draft, means, choices.top_columns, standardise=standard)
+    draft.notes += scaling_note(standard, automatic, evidence)
+    far_from_zero = not standard and scaling.lies_far_from_zero(draft.values, means)
+    draft.values = scaling.safe_to_square(draft, means, standardised=standard)
 
     values, names = draft.values, draft.names
     if categories:
@@ -92,12 +90,23 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
         kept=_positions(draft.names, inputs),
         categories=categories,
         divisors=divisors,
+        limits=limits,
     )
     if divisors is not None:
         values = matrices.divide_columns(values, divisors)
     image_shape = dataset.image_shape if names.equals(dataset.feature_names) else None
     filled = _filled(draft, dataset, categories)
-    return Prepared(values, draft.rows, draft.row_ids, names, tuple(draft.notes), image_shape, recipe, filled)
+    return Prepared(
+        values,
+        draft.rows,
+        draft.row_ids,
+        names,
+        tuple(draft.notes),
+        image_shape,
+        recipe,
+        filled,
+        far_from_zero,
+    )
 
 
 def _filled(draft: Draft, dataset: Dataset, categories: tuple[Categories, ...]) -> csr_array | None:
@@ -156,13 +165,14 @@ def _learn_categories(draft: Draft, dataset: Dataset, names: tuple[str, ...]) ->
     return tuple(found)
 
 
-def _drop_constant(draft: Draft, dataset: Dataset, categories: tuple[Categories, ...], rounded: bool) -> None:
+def _drop_constant(draft: Draft, table: bool, categories: tuple[Categories, ...], rounded: bool) -> None:
     """Only a table loses constant columns, as an image needs every pixel. Two others must remain."""
-    table = kind_of(dataset).named_columns
     tolerance = 4 * float(np.finfo(draft.values.dtype).eps) if rounded else 0.0
     varying = matrices.varying_columns(
         draft.values, enough=len(draft.names) if table else 2, tolerance=tolerance
     )
+    if table:
+        varying &= ~scaling.rounding_columns(draft.values)
     if not categories and not varying.any():
         raise draft.refusal(f"All {len(draft.rows):,} rows are equal, so there is no variation to analyse.")
     if table:
@@ -172,23 +182,31 @@ def _drop_constant(draft: Draft, dataset: Dataset, categories: tuple[Categories,
         raise draft.refusal(f"Only one column, {name}, is usable, and at least 2 that vary are needed.")
 
 
-def _choose_and_scale(draft: Draft, choices: Preparation, means: Array, table: bool) -> Array | None:
-    """Keeps the most variable columns, and returns what to divide them by."""
-    standard = choices.scale == "standard" or (choices.scale == "auto" and table)
-    width = len(draft.names)
-    top = min(choices.top_columns or width, width)
-    if not standard and top == width:
+def _prepare_square(dataset: Dataset, choices: Preparation) -> Prepared | None:
+    """For a correlation, covariance or distance matrix. What is set aside goes as a row and as a column."""
+    as_observations = choices.log or choices.add_columns or choices.top_columns or choices.normalise != "none"
+    if choices.square == "rows" or as_observations or (found := square.recognise(dataset)) is None:
         return None
-    deviations = matrices.column_deviations(draft.values, means)
-    if huge := list(draft.names[~np.isfinite(deviations)]):
-        raise InputError(
-            f"The values in {listed(huge)} are too large to square. Take logarithms, or use larger units."
-        )
-    unwanted = np.ones(width, bool)
-    unwanted[np.argsort(-deviations, kind="stable")[:top]] = False
-    draft.drop_columns(unwanted, f"outside the {top:,} most variable")
-    if not standard:
+    kind, whole, names = found
+    draft = select(dataset, replace(choices, drop_columns=()))
+    require_columns(dataset, choices.drop_columns, "Check the names of the columns to leave out.")
+    draft.drop_rows(names[draft.rows].isin(choices.drop_columns), "on request", noun="column")
+    matrix, used = whole[np.ix_(draft.rows, draft.rows)], draft.rows
+    if (embedded := square.embed(kind, matrix, standardise=choices.scale == "standard")) is None:
         return None
-    draft.notes.append("Standardised: divided each column by its standard deviation.")
-    deviations = deviations[~unwanted]
-    return np.where(matrices.varying_columns(draft.values, enough=top) & (deviations > 0), deviations, 1.0)
+    embedding, notes = embedded
+    recipe = Recipe(
+        source=Features(names, used, kind_of(dataset).named_columns, None),
+        added=(),
+        dtype="float64",
+        sparse=False,
+        missing_codes=choices.missing_codes,
+        filler=Filler(matrix.mean(axis=0)),
+        normaliser=None,
+        log=False,
+        kept=np.arange(len(used)),
+        categories=(),
+        divisors=None,
+        square=embedding,
+    )
+    return Prepared(embedding.points, used, draft.row_ids, names[used], (*draft.notes, *notes), None, recipe)

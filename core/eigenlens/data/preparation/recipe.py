@@ -10,12 +10,16 @@ from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import matrices
 from eigenlens.data.preparation.categories import Categories
+from eigenlens.data.preparation.extremes import Limits
 from eigenlens.data.preparation.filling import Filler, mark_missing
 from eigenlens.data.preparation.inputs import SAME_COLUMNS, Features
 from eigenlens.data.preparation.lookup import labels, numbers, require_columns
+from eigenlens.data.preparation.square import Square
 from eigenlens.data.preparation.vocabulary import Vocabulary
 from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
+
+OWN_UNITS = "the data's own units"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +38,7 @@ class Normaliser:
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """The steps from a Dataset to prepared values, in the order of these fields."""
+    """The steps from a Dataset to prepared values, in the order that `apply` takes them."""
 
     source: Features | Vocabulary
     added: tuple[str, ...]
@@ -50,6 +54,37 @@ class Recipe:
     categories: tuple[Categories, ...]
     """Their indicators follow the numeric columns."""
     divisors: Array | None
+    limits: Limits | None = None
+    square: Square | None = None
+    """For a correlation, covariance or distance matrix, which takes none of the other steps."""
+
+    @property
+    def standardised(self) -> bool:
+        return self.divisors is not None and bool((self.divisors[: len(self.kept)] != 1).any())
+
+    @property
+    def own_unit(self) -> str:
+        """What `invert` gives if it is not told the rows."""
+        if isinstance(self.source, Vocabulary):
+            unit = "word counts" if self.source.idf is None else "TF-IDF weights"
+        else:
+            unit = OWN_UNITS
+        if self.normaliser:
+            size = "total" if self.normaliser.order == 1 else "length"
+            return f"values of rows scaled to a {size} of {self.normaliser.target:,.6g}"
+        return unit
+
+    @property
+    def unit(self) -> str:
+        """What the prepared values are measured in, to follow the word "in"."""
+        if self.square:
+            return f"coordinates that have the matrix's {self.square.kind}s"
+        unit = self.own_unit
+        if self.log:
+            unit = "log(1 + x)" if unit == OWN_UNITS else f"log(1 + x) of {unit}"
+        if self.standardised:
+            unit = "standard deviations" if unit == OWN_UNITS else f"standard deviations of {unit}"
+        return f"{unit}, and weighted indicators" if self.categories else unit
 
     def apply(self, dataset: Dataset) -> Matrix:
         """One prepared row for each row of `dataset`. None is filtered out, and every gap is filled."""
@@ -58,11 +93,15 @@ class Recipe:
         values = csr_array(values) if self.sparse else dense(values)
         values = matrices.beside(values, [numbers(dataset, name)[:, None] for name in self.added])
         values = mark_missing(values, self.missing_codes)
+        if self.limits:
+            values = self.limits.apply(values)
         if not np.isfinite(matrices.column_means(values)).all():
             source = self.source
             names = source.terms if isinstance(source, Vocabulary) else source.names[source.used]
             refuse_infinite(values, names.append(pd.Index(self.added)))
             values = self.filler.fill(values)
+        if self.square:
+            return self.square.apply(dense(values))
         values = matrices.take(rescale(values, self.normaliser, self.log), self.kept, axis=1)
         indicators = [each.indicators(labels(dataset, each.name)) for each in self.categories]
         values = matrices.beside(values, indicators)
@@ -75,6 +114,8 @@ class Recipe:
         normalising are known. Without it, normalised rows stay at their common size.
         """
         values = np.array(dense(matrix), dtype=np.result_type(matrix.dtype, np.float32))
+        if self.square:
+            return self.square.invert(values)
         if self.divisors is not None:
             values *= self.divisors
         numeric = values[..., : len(self.kept)]

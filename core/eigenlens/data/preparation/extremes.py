@@ -1,0 +1,108 @@
+"""Cells so far out that they can only be slips or fill values, such as 1e12 among tens, or 9.97e36.
+
+Left alone, one such cell sets its column's mean and standard deviation, and the other rows vanish in its
+rounding. It is moved to just beyond the others, so its row is still there, and still the outermost.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlens.arrays import Array, Matrix, cells
+from eigenlens.data.preparation.draft import Draft
+from eigenlens.data.preparation.matrices import with_cells
+from eigenlens.data.tables.table import counted, listed
+
+FAR = 1e5  # usual deviations from the median; beyond, float32 no longer tells the other rows apart
+APART = 1e3  # times further than every other cell of its column: a heavy tail leaves no such gap
+MOST_SHARE = 0.05  # more far cells than this are a group of their own
+FILL_VALUE = 1e30  # unless they are this large, as the fill values of netCDF and of float32 rasters are
+MARGIN = 0.5  # of the other cells' range
+_PROBED_ROWS = 25
+_FEW_CELLS = 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """Bounds for each column; infinite where no cell was extreme. Sparse data has one pair for all."""
+
+    low: Array
+    high: Array
+
+    def apply(self, values: Matrix) -> Matrix:
+        stored = cells(values)
+        clipped = np.clip(stored, self.low, self.high).astype(stored.dtype)
+        return with_cells(values, np.where(np.isinf(stored), stored, clipped))  # infinity is refused later
+
+
+def limit_extremes(draft: Draft, means: Array) -> Limits | None:
+    """Moves the draft's extreme cells in, with a note that names them. `means` may be NaN."""
+    values = draft.values
+    if not cells(values).size:
+        return None
+    if isinstance(values, csr_array):
+        found = _find(values.data[:, None], np.array([means.sum() * values.shape[0] / values.nnz]))
+    else:
+        found = _find(values, means)
+    if found is None:
+        return None
+    limits, rows, columns = found
+    if isinstance(values, csr_array):
+        rows, columns = values.indptr.searchsorted(rows, side="right") - 1, values.indices[rows]
+    ids, names = draft.row_ids[np.unique(rows)], draft.names[np.unique(columns)]
+    draft.notes.append(
+        f"Moved {counted(len(rows), 'extreme cell')} in to just beyond the others, in "
+        f"{'row' if len(ids) == 1 else 'rows'} {listed(ids)} and {listed(names)}. Over {FAR:,.0f} times "
+        "further out than usual, such a value is most likely a slip or a code: exclude its row, or declare "
+        "it missing."
+    )
+    draft.values = limits.apply(values)
+    return limits
+
+
+def _find(values: Array, means: Array) -> tuple[Limits, Array, Array] | None:
+    """The limits, and the row and the column of each extreme cell."""
+    probe = values[
+        np.random.default_rng(0).choice(len(values), min(len(values), _PROBED_ROWS), replace=False)
+    ]
+    centres = _medians(probe)
+    deviations = np.abs(probe - centres)
+    usual = _medians(deviations)
+    spreads = usual[usual > 0] if (usual > 0).any() else deviations[deviations > 0]
+    typical = np.median(spreads) if len(spreads) else np.abs(np.nan_to_num(centres)).max()
+    reach = np.maximum(FAR * np.where(usual > 0, usual, typical), APART * typical)
+    # In long data, the means spare a pass: one extreme cell moves its column's by `reach` over the rows.
+    if (
+        values.size > _FEW_CELLS
+        and (np.abs(means - centres) <= np.maximum(reach / len(values), reach / FAR * 3)).all()
+    ):
+        return None
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    suspects = np.flatnonzero(np.maximum(highest - centres, centres - lowest) > reach)
+
+    limits = Limits(np.full(len(means), -np.inf), np.full(len(means), np.inf))
+    proven = np.zeros(len(values), bool)
+    places = []
+    for column in suspects[np.argsort(usual[suspects] == 0, kind="stable")]:
+        distances = np.abs(values[:, column] - centres[column : column + 1])
+        far, near = distances > reach[column], distances <= reach[column]
+        nearest, rest = distances[far].min(), values[near, column].astype(float)
+        rare = far.sum() <= max(1, MOST_SHARE * len(values)) or nearest > FILL_VALUE
+        if len(rest) < 4 or not rare or nearest < APART * distances[near].max():
+            continue
+        # A column that is otherwise constant may be a rare amount, so only other columns can convict it.
+        if np.ptp(rest) == 0 and nearest <= FILL_VALUE and not proven[far].all():
+            continue
+        margin = MARGIN * np.ptp(rest)
+        limits.low[column], limits.high[column] = rest.min() - margin, rest.max() + margin
+        proven |= far
+        places.append(np.column_stack([np.flatnonzero(far), np.full(far.sum(), column)]))
+    return (limits, *np.vstack(places).T) if places else None  # type: ignore[return-value]
+
+
+def _medians(values: Array) -> Array:
+    """Each column's lower median, without its gaps; several times quicker than `np.nanmedian`."""
+    ordered = np.sort(np.ascontiguousarray(values.T), axis=1)  # gaps go last
+    middle = (np.count_nonzero(~np.isnan(ordered), axis=1) - 1) // 2
+    return ordered[np.arange(len(ordered)), middle].astype(float)
