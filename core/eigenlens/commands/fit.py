@@ -54,8 +54,8 @@ def fit() -> None:
 
 def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str, Any]) -> None:
     from eigenlens import api
+    from eigenlens.methods.streaming import parquet_blocks
     from eigenlens.workspace.exports.sheets import as_csv
-    from eigenlens.workspace.streaming import parquet_blocks
 
     scheduler = options.pop("scheduler", None)
     if method == "pca" and len(files) == 1 and (blocks := parquet_blocks(files[0])):
@@ -86,24 +86,27 @@ def _fit_in_blocks(
 
     import pandas as pd
 
-    from eigenlens.workspace import streaming
+    from eigenlens.methods import streaming
+    from eigenlens.workspace.exports.sheets import as_csv
     from eigenlens.workspace.opening import shared_sample
     from eigenlens.workspace.running.pool import cluster
 
     rank, scale, dropped, seed = (options.pop(name) for name in ("rank", "scale", "drop_columns", "seed"))
     if others := [name for name, value in options.items() if value]:
         raise InputError(
-            f"Block by block, PCA does not take {others[0]}. It takes --rank, --scale and --drop-column."
+            f"Block by block, PCA does not take {others[0].replace('_', ' ')}. "
+            "It takes --rank, --scale and --drop-column."
         )
     executor = cluster(scheduler)[0] if scheduler else ThreadPoolExecutor(2)
-    model = streaming.fit_blocks(blocks, executor, 2 if rank is None else rank, scale != "none", dropped)
+    model = streaming.fit_blocks(blocks, executor, 2 if rank is None else rank, scale or "auto", dropped)
     tell(model.notes)
     _write_tables(model.tables, out)
-    samples = []
-    for text, sample in streaming.score_blocks(model, blocks, executor, seed or 0):
-        click.echo(text, nl=False)
+    samples: list[pd.DataFrame] = []
+    for text, sample in streaming.score_blocks(model, blocks, executor, seed or 0, as_csv):
+        click.echo(text.partition(b"\n")[2] if samples else text, nl=False)  # one header for all
         samples.append(sample)
     sample = pd.concat(samples, ignore_index=True)
+    scale = "standard" if model.standardised else "none"  # the sample must not decide otherwise
     token = shared_sample(
         sample, f"{folder.name} ({len(sample):,} of {model.rows:,} rows)", scale=scale, drop_columns=dropped
     )

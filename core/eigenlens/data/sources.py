@@ -91,8 +91,8 @@ def refusing(name: str) -> Iterator[None]:
 def _expand(path: Path, prefix: str) -> Iterator[File]:
     if path.is_dir():
         for folder, subfolders, names in os.walk(path):
-            subfolders[:] = sorted(name for name in subfolders if not _is_litter(name))
-            for child in (Path(folder, name) for name in sorted(names) if not _is_litter(name)):
+            subfolders[:] = sorted(name for name in subfolders if not is_litter(name))
+            for child in (Path(folder, name) for name in sorted(names) if not is_litter(name)):
                 if child.is_file():
                     yield _on_disk(child, prefix + child.relative_to(path).as_posix())
     elif path.suffix.lower() == ".zip":
@@ -100,7 +100,7 @@ def _expand(path: Path, prefix: str) -> Iterator[File]:
         archive = zipfile.ZipFile(path)  # closes when the last of its files is dropped
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             name = member.filename.replace("\\", "/").lstrip("/")
-            if not member.is_dir() and not _is_litter(name):
+            if not member.is_dir() and not is_litter(name):
                 yield File(prefix + name, member.file_size, partial(archive.open, member))
     else:
         yield _on_disk(path, path.name)
@@ -125,5 +125,6 @@ def _gunzipped(file: File, unpacked: int) -> File:
     return File(file.name[: -len(".gz")], size, unpack)
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
+    """Whether this path is hidden, or is something that an operating system or an editor left behind."""
     return any(part.startswith((".", "~$")) or part.lower() in _LITTER for part in PurePosixPath(name).parts)

@@ -16,20 +16,23 @@ from scipy.sparse.linalg import LinearOperator
 from eigenlens.arrays import Array, Matrix
 from eigenlens.data.tables.table import listed
 from eigenlens.errors import InputError
-from eigenlens.methods.method import ColumnError, Fit, Method, OnStep, Stage, Step
+from eigenlens.methods.fa_correlations import WIDEST_MATRIX, given, observed
+from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, Shape, option, setting
 from eigenlens.methods.stages import decomposition_cost
 from eigenlens.numerics import rotation
-from eigenlens.numerics.common_factors import LEAST_UNIQUENESS, checks, degrees_of_freedom, extract
-from eigenlens.numerics.polychoric import MOST_LEVELS, ordinal_codes, polychoric
-from eigenlens.numerics.rows import column_means, project
-from eigenlens.numerics.svd import column_squares, scatter
+from eigenlens.numerics.common_factors import (
+    LEAST_UNIQUENESS,
+    checks,
+    degrees_of_freedom,
+    extract,
+    residual_size,
+)
+from eigenlens.numerics.rows import project
 from eigenlens.numerics.weights import free_weights
 
-WIDEST_MATRIX, WIDEST_POLYCHORIC = 1500, 200
-FULLEST = 500
-SALIENT = 0.3
+SALIENT = 0.3  # the customary size from which a loading is read: a tenth of the item's variance
 ROTATIONS = {"varimax": rotation.varimax, "promax": rotation.promax, "oblimin": rotation.oblimin}
 
 
@@ -65,24 +68,34 @@ class Parameters:
         "Polychoric correlations suit answers on a short ordered scale.",
         {"pearson": "Pearson", "polychoric": "polychoric"},
     )
+    gaps: str = option(
+        "Gaps",
+        "Filled cells agree with the model that filled them, so counting them inflates loadings and alpha.",
+        {"pairwise": "without filled cells", "filled": "with filled cells"},
+        formerly="filled",
+    )
 
 
-def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
+def fit(
+    X: Matrix,
+    params: Parameters,
+    *,
+    seed: int,
+    on_step: OnStep,
+    stage: Stage,
+    filled: csr_array | None = None,
+    matrix: str | None = None,
+) -> Fit:
     on_step(Step("Correlating"))
-    rows, mean = X.shape[0], column_means(X)
-    roots = np.sqrt(column_squares(X, mean))
-    # An image's blank border has no correlations.
-    used = np.flatnonzero(roots > 1e-12 * np.abs(mean) * rows**0.5)
-    if isinstance(X, csr_array) and len(used) > WIDEST_MATRIX:
-        # Two rare terms that share one document correlate perfectly, and would take a factor for themselves.
-        used = np.intersect1d(
-            used, np.argsort(-np.bincount(X.indices, minlength=len(mean)), kind="stable")[:FULLEST]
-        )
+    if matrix:
+        correlations = given(X, matrix, params.correlation)
+    else:
+        correlations = observed(X, filled if params.gaps == "pairwise" else None, params.correlation, stage)
+    R, used, mean, deviations = correlations.R, correlations.used, correlations.mean, correlations.deviations
     if params.rank >= len(used):
         raise InputError(
             f"{params.rank} factors need more than {len(used)} columns that vary. Use fewer factors."
         )
-    R = _correlations(X, mean, roots, used, params.correlation, stage)
     found = extract(
         R, params.rank, params.estimator, lambda step: on_step(Step(f"Step {step}", step / (step + 20)))
     )
@@ -90,7 +103,6 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
 
     weighted = pattern / found.uniquenesses[:, None]
     weights = weighted @ np.linalg.inv(np.linalg.inv(phi) + pattern.T @ weighted)
-    deviations = roots / np.sqrt(rows - 1)
 
     def widened(values: Array, fill: float = 0) -> Array:
         whole = np.full((len(mean), *values.shape[1:]), float(fill))
@@ -103,7 +115,9 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         "uniquenesses": widened(found.uniquenesses, np.nan),
         "reliability": _reliabilities(R, pattern),
     }
-    if checked := isinstance(R, np.ndarray) and checks(R, rows, found):
+    if correlations.smoothed and isinstance(R, np.ndarray):
+        details |= {"checks": np.array([residual_size(R, found)]), "check_names": np.array(["RMSR"])}
+    elif checked := isinstance(R, np.ndarray) and checks(R, correlations.rows, found):
         details |= {"kmo": widened(checked[1], np.nan), "checks": np.array(list(checked[0].values()))}
         details["check_names"] = np.array(list(checked[0]))
     return Fit(
@@ -115,47 +129,9 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         shares=np.diag(phi @ pattern.T @ pattern) / len(used),
         best_axes=(0, 1),
         converged=found.converged,
+        notes=correlations.notes,
         details=details,
     )
-
-
-def _correlations(
-    X: Matrix, mean: Array, roots: Array, used: Array, kind: str, stage: Stage
-) -> Array | LinearOperator:
-    if kind == "polychoric":
-        return stage("polychoric", lambda: _polychoric(X, used))
-    if len(used) <= WIDEST_MATRIX:
-        return stage(
-            "correlations",
-            lambda: (
-                scatter(X if len(used) == len(mean) else X[:, used], mean[used])
-                / np.outer(roots[used], roots[used])
-            ),
-        )
-    columns = X[:, used].astype(np.float64)
-    middle, scale = mean[used], 1 / roots[used]
-
-    def times(vector: Array) -> Array:
-        scaled = scale * vector.ravel()
-        scores = columns @ scaled - middle @ scaled
-        return scale * (scores @ columns - scores.sum() * middle)
-
-    return LinearOperator((len(used), len(used)), times, dtype=np.float64)
-
-
-def _polychoric(X: Matrix, used: Array) -> Array:
-    if len(used) > WIDEST_POLYCHORIC:
-        raise InputError(f"Polychoric correlations take at most {WIDEST_POLYCHORIC} columns. Use Pearson's.")
-    values = X[:, used] if isinstance(X, np.ndarray) else X[:, used].toarray()
-    codes = [ordinal_codes(column) for column in values.T]
-    for position, found in zip(used, codes, strict=True):
-        if found is None:
-            raise ColumnError(
-                position,
-                f"is not a scale of at most {MOST_LEVELS} levels, as polychoric correlations need. "
-                "Leave it out, or use Pearson's.",
-            )
-    return polychoric(np.column_stack(codes))  # type: ignore[arg-type]
 
 
 def _rotated(loadings: Array, kind: str) -> tuple[Array, Array]:
@@ -242,7 +218,7 @@ METHOD = Method(
     key="fa",
     title="Factor analysis",
     summary="The few common factors behind the columns' correlations.",
-    version=1,
+    version=2,
     parameters=Parameters,
     fit=fit,
     transform=transform,
@@ -250,11 +226,22 @@ METHOD = Method(
     advice="factors",
     cost=lambda shape, params: 0.05 + decomposition_cost(shape, params) + 5e-4 * shape.columns,
     memory=lambda shape, params: (
-        16 * shape.rows * shape.columns * (shape.columns > WIDEST_MATRIX and not shape.sparse)
+        16 * shape.rows * shape.columns if shape.columns > WIDEST_MATRIX and not shape.sparse else 0
     ),
     notes=_notes,
     seeded=False,
     fewest_rows=3,
+    takes=("filled", "matrix"),
+    component_unit="standard deviations of the column, for one of the factor",
+    units={
+        "scores": "standard deviations of the factor",
+        "loadings": "standard deviations of the column, for one of the factor",
+        "communalities": "shares of 1",
+        "factor_correlations": "correlations",
+        "score_correlations": "correlations",
+        "reliability": "items, and alpha, which has no unit",
+        "fit": "statistics, with no unit",
+    },
     tables={
         "loadings": _loadings,
         "communalities": _communalities,

@@ -60,7 +60,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         shares=variances[order] / principal.details["column_variances"].sum(),
         best_axes=(0, 1),
         converged=converged,
-        notes=principal.notes + (() if converged else (unsettled,)),
+        notes=principal.notes if converged else (*principal.notes, unsettled),
         details={"unmixing": (rotation / deviations) @ principal.components},
     )
 
@@ -88,6 +88,12 @@ METHOD = Method(
     transform=transform,
     coder=free_weights,
     advice="centred",
+    units={
+        "scores": "standard deviations of the source",
+        "components": "{prepared}, for one standard deviation of the source",
+        "unmixing": "weights on columns in {prepared}",
+        "sources": "shares of 1, and kurtosis, which has no unit",
+    },
     cost=lambda shape, params: 0.2 + decomposition_cost(shape, params) + 1e-6 * shape.rows * params.rank,
     memory=decomposition_memory,
     tables={

@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array, Matrix, dense
-from eigenlens.data.tables.table import listed
+from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Setting, option, setting
 from eigenlens.numerics.parallel import map_blocks
-from eigenlens.numerics.rows import column_means
 from eigenlens.numerics.separating import MOST_COLUMNS, colliding, patterns, separate
 from eigenlens.numerics.svd import principal_scores
 
@@ -69,7 +68,6 @@ def fit(
         details={
             "thresholds": thresholds,
             "on_shares": bits.mean(axis=0),
-            "means": column_means(X),
             "classes": classes,
             "inseparable": inseparable,
             "search": np.array([found.lower_bound, found.exact]),
@@ -137,8 +135,9 @@ def signatures(result: Result, groups: pd.Series) -> pd.DataFrame:
 
 
 def _features(result: Result) -> pd.DataFrame:
-    details, recipe = result.details, result.prepared.recipe
-    means, thresholds = recipe.invert(np.vstack([details["means"], details["thresholds"]]))
+    details, prepared = result.details, result.prepared
+    means = prepared.own_means(np.ones((len(prepared.rows), 1)))[0]
+    thresholds = prepared.recipe.invert(details["thresholds"])
     columns = {"mean": means, "on above": thresholds, "share on": details["on_shares"]}
     return pd.DataFrame(columns, result.feature_names.rename("feature"))
 
@@ -154,14 +153,33 @@ def _splitters(result: Result) -> pd.DataFrame:
     return table.iloc[np.argsort((table["share on"] - 0.5).abs().round(12), kind="stable")]
 
 
+def told_apart(result: Result) -> tuple[int, int]:
+    """How many rows share their code with no row of another class, and how many rows have a class."""
+    classes = result.details["classes"]
+    known = classes >= 0
+    confused = colliding(patterns(result.scores[known] > 0), classes[known])
+    return int(known.sum() - len(classes[known][confused])), int(known.sum())
+
+
 def _notes(result: Result) -> Iterator[str]:
     bound, exact = result.details["search"]
+    (apart, total), rows = told_apart(result), result.details["inseparable"]
+    others = f'those of every other "{result.params.label}"' if result.params.label else "every other row"
+    columns = counted(result.rank, "column")
+    lead = (
+        f"{apart:,} of {total:,} rows {'is' if apart == 1 else 'are'} told apart from {others} by {columns}."
+    )
     if not result.converged:
-        yield f"The greedy search stopped at {MOST_COLUMNS} columns, with some rows still confused."
+        yield f"{lead} The greedy search stopped at {MOST_COLUMNS} columns, with some rows still confused."
     else:
+        reach = (
+            "More columns would do no better"
+            if len(rows)
+            else f"{columns} {'is' if result.rank == 1 else 'are'} enough"
+        )
         how = "No smaller set exists." if exact else "The search was greedy: a smaller set may exist."
-        yield f"{result.rank} columns are enough, and none could do with fewer than {bound}. {how}"
-    if len(rows := result.details["inseparable"]):
+        yield f"{lead} {reach}, and none could do as well with fewer than {bound}. {how}"
+    if len(rows):
         yield (
             f"No set can separate these rows, as each equals another once cut: "
             f"{listed(result.row_ids[rows])}."
@@ -181,6 +199,14 @@ METHOD = Method(
     memory_remedy="Keep only the most variable columns.",
     notes=_notes,
     seeded=False,
+    units={
+        "scores": "1 for on, 0 for off",
+        "decoder": "rows",
+        **dict.fromkeys(
+            ("selected", "features", "signature", "splitters"),
+            "mean: {restored}; on above: {own}; share on: shares of 1",
+        ),
+    },
     tables={
         "selected": lambda result: _features(result).loc[result.axis_names],
         "features": _features,

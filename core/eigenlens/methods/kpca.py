@@ -172,6 +172,7 @@ METHOD = Method(
     memory=lambda shape, params: 16 * shape.rows * (shape.rows if shape.rows <= EXACT_ROWS else LANDMARKS),
     memory_remedy="Keep fewer rows.",
     fewest_rows=3,
+    units={"scores": "coordinates after the lift, with no unit", "shares": "shares of 1"},
     tables={
         "shares": lambda result: pd.DataFrame(
             {"share": result.shares}, pd.Index(result.axis_names, name="component")

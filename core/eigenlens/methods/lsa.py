@@ -38,6 +38,11 @@ def fit(X: Matrix, params: Any, **context: Any) -> Fit:
     )
 
 
+def terms(result: Result) -> pd.Index:
+    """The words that `similar_terms` searches: the columns, or the rows of word vectors."""
+    return result.row_ids if result.dataset.has_named_vectors else result.feature_names
+
+
 def term_positions(result: Result) -> Array:
     return result.basis.T * result.details["singular_values"][: result.rank]
 
@@ -56,13 +61,12 @@ def search(result: Result, query: str) -> pd.Series:
 
 def similar_terms(result: Result, term: str) -> pd.Series:
     """The other terms by their cosine with this one, the closest first."""
-    term = term if term in result.feature_names else term.strip().casefold()
-    if term not in result.feature_names:
+    names = terms(result)
+    term = term if term in names else term.strip().casefold()
+    if term not in names:
         raise InputError(f"{term!r} is not among the terms. Try another word.")
-    positions = term_positions(result)
-    return _by_cosine(positions, positions[result.feature_names.get_loc(term)], result.feature_names).drop(
-        term
-    )
+    positions = result.scores if result.dataset.has_named_vectors else term_positions(result)
+    return _by_cosine(positions, positions[names.get_loc(term)], names).drop(term)
 
 
 def _by_cosine(points: Array, target: Array, names: pd.Index) -> pd.Series:
@@ -78,5 +82,6 @@ METHOD = replace(
     summary="Documents and terms in one space, where words that keep the same company lie together.",
     parameters=Parameters,
     fit=fit,
+    units={**svd.METHOD.units, "terms": "{prepared}"},
     tables={**svd.METHOD.tables, "terms": lambda result: result.by_feature(term_positions(result))},
 )

@@ -105,7 +105,13 @@ class Method(Generic[R]):
     cost: Callable[[Shape, Any], float]
     """Rough seconds on one core, so that quick jobs go first."""
     tables: Mapping[str, Callable[[R], pd.DataFrame]] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    """What the numbers of "scores" and of each table are in. See `Result.unit_of` for the blanks."""
     transform: Callable[[R, Matrix], Array] | None = None
+    view: Callable[[R, Matrix], Array] | None = None
+    """Where prepared rows fall in the fit's own `view`, if their scores do not tell."""
+    takes: tuple[str, ...] = ()
+    """Attributes of the Prepared that `fit` is given as keywords, such as "filled"."""
     notes: Callable[[R], Iterable[str]] = lambda result: ()
     """Notes that name rows or columns, which `fit` knows only by position."""
     check: Callable[[Shape, Any], None] = lambda shape, params: None
@@ -119,6 +125,8 @@ class Method(Generic[R]):
     """Which family of criteria advises on its rank; see analysis/rank.py."""
     seeded: bool = True
     fewest_rows: int = 2
+    component_unit: str = "{prepared}"
+    """What the entries of `components` are in."""
 
     def __repr__(self) -> str:
         return f"Method({self.key!r})"
@@ -168,6 +176,7 @@ class Method(Generic[R]):
         if "label" in self.settings:
             column = dataset.annotations[params.label].iloc[prepared.rows] if params.label else None
             context["classes"] = None if column is None else pd.factorize(column, sort=True)[0]
+        context |= {name: getattr(prepared, name) for name in self.takes}
         try:
             return self.fit(prepared.values, params, **context)
         except ColumnError as error:

@@ -20,6 +20,10 @@ from eigenlens.numerics.rows import centred, column_means, squared_lengths, unit
 
 LISTED_NEIGHBOURS = 15
 MOST_ROWS_IN_3D = 20_000
+UNITS = {
+    "scores": "map coordinates, with no unit",
+    "widths": "width: {prepared}, with rows of length 1 under the cosine; entropy: bits",
+}
 MOST_EDGES = 10**8  # rows x perplexity; three times as many neighbours then still have 32-bit positions
 
 

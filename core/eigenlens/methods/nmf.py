@@ -180,6 +180,12 @@ METHOD = Method(
     transform=transform,
     coder=least_squares_weights,
     advice="parts",
+    component_unit="weights of length 1, on columns in {prepared}",
+    units={
+        "scores": "{prepared}",
+        "components": "weights of length 1, on columns in {prepared}",
+        "shares": "shares of 1, and rows",
+    },
     cost=lambda shape, params: (
         0.05
         + 3e-9 * shape.rows * min(shape.columns, 2000 if shape.sparse else shape.columns) * (params.rank + 10)

@@ -23,10 +23,14 @@ class Parameters:
     rank: int = rank_setting("How many components to keep.", most=100_000)
 
 
-def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
+def fit(
+    X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage, matrix: str | None = None
+) -> Fit:
+    """With `matrix` "correlation" or "covariance", XᵀX is that matrix, and the scores are the loadings."""
     on_step(Step("Decomposing"))
-    terms = leading_terms(X, params.rank, stage, centre=True)
-    rank, degrees = len(terms.axes), X.shape[0] - 1
+    observed = matrix in (None, "distance")
+    terms = leading_terms(X, params.rank, stage, centre=observed)
+    rank, degrees = len(terms.axes), X.shape[0] - 1 if observed else 1
     scores, squares = project(X, terms.mean, terms.axes)
     return Fit(
         scores=scores,
@@ -81,7 +85,7 @@ METHOD = Method(
     key="pca",
     title="PCA",
     summary="The directions along which the rows differ most.",
-    version=1,
+    version=2,
     parameters=Parameters,
     fit=fit,
     transform=transform,
@@ -90,6 +94,20 @@ METHOD = Method(
     cost=decomposition_cost,
     memory=decomposition_memory,
     seeded=False,
+    takes=("matrix",),
+    component_unit="weights of length 1, on columns in {prepared}",
+    units={
+        "scores": "{prepared}",
+        "variance": "eigenvalue: the square of {prepared}; the rest: shares of 1",
+        "loadings": "{prepared}",
+        "eigenvectors": "weights of length 1, on columns in {prepared}",
+        "correlations": "correlations",
+        "contributions": "percent",
+        "cos2": "shares of 1",
+        "row_contributions": "percent",
+        "row_cos2": "shares of 1",
+        "distances": "from subspace: {prepared}; within subspace: standard deviations of the scores",
+    },
     tables={
         "variance": _variance,
         "loadings": _loadings,

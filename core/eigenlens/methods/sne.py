@@ -75,5 +75,6 @@ METHOD = Method(
     transform=maps.transform,
     cost=lambda shape, params: 0.2 + 1e-6 * min(shape.rows, MOST_ROWS) ** 2,
     tables={"widths": maps.widths},
+    units=maps.UNITS,
     fewest_rows=4,
 )

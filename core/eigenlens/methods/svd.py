@@ -64,6 +64,13 @@ METHOD = Method(
     cost=decomposition_cost,
     memory=decomposition_memory,
     seeded=False,
+    component_unit="weights of length 1, on columns in {prepared}",
+    units={
+        "scores": "{prepared}",
+        "singular_values": "singular value: {prepared}; the rest: shares of 1",
+        "left_vectors": "weights of length 1",
+        "components": "weights of length 1, on columns in {prepared}",
+    },
     tables={
         "singular_values": singular_values,
         "left_vectors": lambda result: result.by_row(

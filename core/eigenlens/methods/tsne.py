@@ -79,5 +79,6 @@ METHOD = Method(
     memory=lambda shape, params: maps.graph_memory(shape, 3 * params.perplexity),
     memory_remedy="Lower the perplexity, or keep fewer rows.",
     tables={"widths": maps.widths},
+    units=maps.UNITS,
     fewest_rows=4,
 )

@@ -88,5 +88,6 @@ METHOD = Method(
     cost=lambda shape, params: 30 + 3e-5 * shape.rows * params.neighbours,
     memory=lambda shape, params: maps.graph_memory(shape, 2 * params.neighbours),
     memory_remedy="Use fewer neighbours, or keep fewer rows.",
+    units=maps.UNITS,
     fewest_rows=4,
 )

@@ -19,6 +19,7 @@ from eigenlens.numerics.svd import decompose
 from eigenlens.numerics.weights import nearest_weights
 
 MOST_STEPS = 300
+TIE_BREAK = 1e-4  # the rows' weight in choosing the plane: too little to turn it from the prototypes
 CHEAP_WORK = 2e7  # cells x rank x starts that take about a tenth of a second
 
 
@@ -59,7 +60,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         axis_name="VQ",
         shares=sizes[order] / X.shape[0],
         share_of="rows",
-        view=_view(X, centres),
+        view=project(X, centres.mean(axis=0), _plane(X, centres))[0],
         view_caption=f"The rows, on the plane that best parts the {len(order)} prototypes.",
         converged=model.n_iter_ < MOST_STEPS,
         notes=(fewer,) if len(order) < params.rank else (),
@@ -72,13 +73,17 @@ def _indexed_in_32_bits(X: Matrix) -> Matrix:
     return type(X)((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
 
 
-def _view(X: Matrix, centres: Array) -> Array:
+def _plane(X: Matrix, centres: Array) -> Array:
     """Codes alone would stack every row on its prototype. A few rows complete the plane of under three."""
     sample = X[:: -(-X.shape[0] // 50)]
     mean = centres.mean(axis=0)
     around = (sample if isinstance(sample, np.ndarray) else sample.toarray()) - mean
-    axes = decompose(np.vstack([centres - mean, 1e-4 * around]), 2, centre=False).axes
-    return project(X, mean, np.vstack([axes, np.zeros((2 - len(axes), len(mean)))]))[0]
+    axes = decompose(np.vstack([centres - mean, TIE_BREAK * around]), 2, centre=False).axes
+    return np.vstack([axes, np.zeros((2 - len(axes), len(mean)))])
+
+
+def _view(result: Result, X: Matrix) -> Array:
+    return project(X, result.basis.mean(axis=0), _plane(result.prepared.values, result.basis))[0]
 
 
 def transform(result: Result, X: Matrix) -> Array:
@@ -103,5 +108,7 @@ METHOD = Method(
     coder=nearest_weights,
     advice="prototypes",
     cost=lambda shape, params: 0.2 + 2e-9 * shape.rows * min(shape.columns, 2000) * (params.rank + 10),
-    tables={"components": lambda result: result.by_feature(result.basis.T), "members": _members},
+    view=_view,
+    tables={"components": lambda result: result.by_feature(result.prototypes.T), "members": _members},
+    units={"scores": "1 for the row's prototype", "components": "{restored}", "members": "names"},
 )

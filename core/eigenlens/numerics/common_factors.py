@@ -90,15 +90,26 @@ def degrees_of_freedom(size: int, rank: int) -> int:
     return ((size - rank) ** 2 - size - rank) // 2
 
 
-def checks(R: Array, rows: int, found: Extraction) -> tuple[dict[str, float], Array] | None:
-    """KMO, Bartlett's test and fit statistics, with each variable's KMO. None if R is singular."""
+def residual_size(R: Array, found: Extraction) -> float:
+    """RMSR: the root mean square of what the factors leave of the correlations."""
+    return float(np.sqrt(np.mean((R - found.loadings @ found.loadings.T)[~np.eye(len(R), dtype=bool)] ** 2)))
+
+
+def checks(R: Array, rows: float | None, found: Extraction) -> tuple[dict[str, float], Array] | None:
+    """KMO, Bartlett's test and fit statistics, with each variable's KMO. None if R is singular.
+
+    With `rows` unknown, there are only KMO and RMSR.
+    """
     size, rank = found.loadings.shape
     eigenvalues = np.linalg.eigvalsh(R)
-    if rows <= size or eigenvalues[0] < 1e-10:
+    if (rows is not None and rows <= size) or eigenvalues[0] < 1e-10:
         return None
     inverse, apart = np.linalg.inv(R), ~np.eye(size, dtype=bool)
     plain = np.sum(R**2 * apart, axis=0)
     partial = np.sum(inverse**2 / np.outer(np.diag(inverse), np.diag(inverse)) * apart, axis=0)
+    kmo, each_kmo = plain.sum() / (plain + partial).sum(), plain / (plain + partial)
+    if rows is None:
+        return {"KMO": kmo, "RMSR": residual_size(R, found)}, each_kmo
     model = found.loadings @ found.loadings.T + np.diag(found.uniquenesses)
     log_determinant = np.log(eigenvalues).sum()
     misfit = np.linalg.slogdet(model)[1] - log_determinant + np.trace(np.linalg.solve(model, R)) - size
@@ -106,11 +117,11 @@ def checks(R: Array, rows: int, found: Extraction) -> tuple[dict[str, float], Ar
     null, null_df = -effective * log_determinant, size * (size - 1) / 2
     chi2, df = (effective - 2 * rank / 3) * misfit, degrees_of_freedom(size, rank)
     figures = {
-        "KMO": plain.sum() / (plain + partial).sum(),
+        "KMO": kmo,
         "Bartlett chi²": null,
         "Bartlett df": null_df,
         "Bartlett p": chdtrc(null_df, null),
-        "RMSR": np.sqrt(np.mean((R - model)[apart] ** 2)),
+        "RMSR": residual_size(R, found),
     }
     if df > 0:
         figures |= {
@@ -121,4 +132,4 @@ def checks(R: Array, rows: int, found: Extraction) -> tuple[dict[str, float], Ar
             "TLI": (null / null_df - chi2 / df) / (null / null_df - 1),
             "BIC": chi2 - df * np.log(rows),
         }
-    return figures, plain / (plain + partial)
+    return figures, each_kmo

@@ -23,7 +23,7 @@ def ordinal_codes(column: Array) -> Array | None:
 
 
 def polychoric(codes: Array) -> Array:
-    """The positive definite correlation matrix of columns of `ordinal_codes`."""
+    """The correlations of columns of `ordinal_codes`, pair by pair, so perhaps not positive definite."""
     columns, levels = codes.shape[1], codes.max() + 1
     answers = (codes[:, :, None] == np.arange(levels)).reshape(len(codes), -1).astype(np.float32)
     first, second = np.triu_indices(columns, 1)
@@ -44,10 +44,8 @@ def polychoric(codes: Array) -> Array:
         rising = likelihood(middle + 1e-5) > likelihood(middle - 1e-5)
         low, high = np.where(rising, middle, low), np.where(rising, high, middle)
     R = np.eye(columns)
-    R[first, second] = R[second, first] = (low + high) / 2
-    values, vectors = np.linalg.eigh(R)
-    R = (vectors * np.maximum(values, 1e-6)) @ vectors.T
-    return R / np.sqrt(np.outer(np.diag(R), np.diag(R)))
+    R[first, second] = R[second, first] = np.where(tables.any(axis=(1, 2)), (low + high) / 2, 0)
+    return R
 
 
 def _normal_cdf(h: Array, k: Array, rho: Array) -> Array:

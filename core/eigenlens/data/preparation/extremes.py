@@ -61,6 +61,12 @@ def limit_extremes(draft: Draft, means: Array) -> Limits | None:
     return limits
 
 
+def columns_with_extremes(values: Array) -> Array:
+    """Their positions."""
+    found = _find(values, np.full(values.shape[1], np.nan))
+    return np.empty(0, int) if found is None else np.unique(found[2])
+
+
 def _find(values: Array, means: Array) -> tuple[Limits, Array, Array] | None:
     """The limits, and the row and the column of each extreme cell."""
     probe = values[

@@ -12,7 +12,6 @@ from eigenlens.errors import InputError
 FAR_FROM_ZERO = 8  # standard deviations; sums of non-negative parts stay well under it
 SQUARES_IN_FLOAT32 = 1e14  # beyond this size, or under its inverse, sums of squares leave the range
 SQUARES_IN_FLOAT64 = 1e140
-_CORRELATED_COLUMNS = 20  # enough to tell component scores by
 _PROBED_ROWS = 50
 
 
@@ -23,7 +22,7 @@ def evidence_of_one_unit(draft: Draft) -> str | None:
         return None
 
     def uncorrelated() -> bool:
-        first = dense(values[:, :_CORRELATED_COLUMNS])
+        first = dense(values[:, : units.CORRELATED_COLUMNS])
         return units.is_diagonal(np.cov(first, rowvar=False), len(first))
 
     return units.shared_unit(dense(values[matrices.sample_rows(*values.shape)]), draft.names, uncorrelated)

@@ -19,6 +19,7 @@ UNIT_STEP = 10  # between one column's spread and the next largest, such a jump 
 ROUGHNESS = 0.2  # of neighbours' differences over their variance: a correlation of 0.9
 DISPERSION = 0.7  # a count's variance is at least its mean, less chance; a rating's is far below
 NEARLY_ALL = 0.9
+CORRELATED_COLUMNS = 20  # enough to tell component scores by
 
 _NUMBERED = re.compile(r"(?i)(pc|pca|comp\.|component|dim\.|harmony|emb|embedding|pixel|px)[\W_]*\d[\d_]*")
 _STANDARDISED = "Standardised: divided each column by its standard deviation"
@@ -77,6 +78,7 @@ def _are_counts(sample: Array, means: Array, spreads: Array) -> bool:
 
 def is_diagonal(scatter: Array, rows: int) -> bool:
     """Whether the columns correlate far less than even independent ones would by chance."""
+    scatter = scatter[:CORRELATED_COLUMNS, :CORRELATED_COLUMNS]
     roots = np.sqrt(np.diag(scatter))
     beside = np.abs(scatter - np.diag(np.diag(scatter)))
     return bool((beside <= 0.05 / np.sqrt(rows) * np.outer(roots, roots)).all())
