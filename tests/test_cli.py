@@ -76,3 +76,24 @@ def test_bad_input_exits_with_status_2_and_a_message(wine, words, message):
 def test_importing_the_package_and_its_command_loads_nothing_heavy():
     code = "import sys, eigenlens.cli; print(*{'numpy', 'pandas', 'streamlit'} & set(sys.modules), end='')"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout == b""
+
+
+@pytest.mark.parametrize("index_name", [None, "sample"])
+@pytest.mark.parametrize("spreads", [[1, 30, 900, 2], np.linspace(1, 2, 40)], ids=["mixed", "one unit"])
+def test_pca_by_blocks_reads_and_scales_a_folder_as_load_does(tmp_path, monkeypatch, spreads, index_name):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(4000, len(spreads))) * spreads).add_prefix("x")
+    table["total"] = rng.dirichlet(np.ones(7), 4000).sum(axis=1)
+    table = table[table["x0"] > -1].rename_axis(index_name)
+    for folder in ("_temporary", "year=2020"):
+        (tmp_path / "parts" / folder).mkdir(parents=True)
+    table[:1500].to_parquet(tmp_path / "parts" / "0.parquet", row_group_size=400)
+    table[1500:].to_parquet(tmp_path / "parts" / "year=2020" / "1.parquet")
+    table[:50].to_parquet(tmp_path / "parts" / "_temporary" / "0.parquet")
+    (tmp_path / "parts" / "._0.parquet").write_bytes(b"\0\5\26\7")
+    monkeypatch.setenv("EIGENLENS_HOME", str(tmp_path / "home"))
+    ran, expected = run("fit", "pca", str(tmp_path / "parts")), el.fit(table, "pca")
+    printed = pd.read_csv(io.StringIO(ran.stdout), index_col=0)
+    np.testing.assert_allclose(printed, expected.scores, atol=1e-7)
+    assert list(printed.index) == list(table.index) and printed.index.name == expected.dataset.id_name
+    assert expected.notes[-1] in ran.stderr

@@ -105,3 +105,10 @@ def test_a_table_of_pixels_keeps_its_blank_border():
     assert prepare(data, Preparation(top_columns=5)).image_shape is None
     with pytest.raises(InputError, match="need 16 columns"):
         load(table, image_shape=(4, 4))
+
+
+def test_a_shrunk_photo_knows_its_original_size(tmp_path):
+    Image.linear_gradient("L").resize((1500, 1200)).save(tmp_path / "large.png")
+    shrunk = load(tmp_path / "large.png")
+    assert (shrunk.photo_shape, shrunk.original_size) == ((819, 1024), (1200, 1500))
+    assert load(tmp_path / "large.png", image_size=1500).original_size is None

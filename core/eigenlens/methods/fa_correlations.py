@@ -8,6 +8,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.preparation.rounding import tolerance
+from eigenlens.data.tables.table import counted
 from eigenlens.errors import InputError
 from eigenlens.methods.method import ColumnError, Stage
 from eigenlens.numerics.correlations import FEWEST_PAIRS, LEAST_EIGENVALUE, pairwise, smoothed
@@ -73,9 +74,9 @@ def observed(X: Matrix, gaps: csr_array | None, kind: str, stage: Stage) -> Corr
     if gaps is not None:
         counts = _pair_counts(gaps)
         effective = float(1 / np.mean(1 / np.maximum(counts, 1)))  # their sampling variances add
-        if rare := np.count_nonzero(counts < FEWEST_PAIRS):
+        if rare := int(np.count_nonzero(counts < FEWEST_PAIRS)):
             notes += (
-                f"Too few rows have both columns of {rare:,} pairs, so those correlations are unknown.",
+                f"Too few rows have both columns of {counted(rare, 'pair')}, which count as uncorrelated.",
             )
     R, lowest = smoothed(R)
     if impossible := lowest < LEAST_EIGENVALUE:

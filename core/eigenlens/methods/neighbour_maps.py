@@ -126,6 +126,7 @@ def nearest_fitted(
 
     pool = moved(fitted)
     lengths = squared_lengths(pool)
+    unit = _power_of_two(lengths.mean())
 
     def search(part: slice) -> tuple[Array, Array]:
         rows = moved(X[part])
@@ -134,12 +135,17 @@ def nearest_fitted(
         squares += sizes
         if own is not None:
             squares[np.arange(len(squares)), own[part]] = np.inf
-        nearest = smallest(squares.astype(np.float32), np.full(len(squares), -1), k)
+        nearest = smallest((squares / unit).astype(np.float32), np.full(len(squares), -1), k)
         found = np.take_along_axis(squares, nearest, axis=1)
         return nearest, np.where(found < 1e-11 * (sizes + lengths[nearest]), 0, found)
 
     indices, squares = zip(*map_blocks(search, X.shape[0], max(8, 4_000_000 // len(lengths))), strict=True)
     return np.vstack(indices), np.vstack(squares)
+
+
+def _power_of_two(sizes: Array) -> Array:
+    """Dividing by it brings values of these sizes within float32's range, and rounds nothing."""
+    return np.ldexp(1.0, np.frexp(sizes)[1])
 
 
 def transform(result: Result, X: Matrix) -> Array:
@@ -148,7 +154,8 @@ def transform(result: Result, X: Matrix) -> Array:
     It starts at the neighbour that has most of the others around it, so it never lands between two groups.
     """
     neighbours, squares = nearest_fitted(result, X, min(LISTED_NEIGHBOURS, len(result.scores) - 1))
-    chances = gaussian_affinities(squares.astype(np.float32), min(5, squares.shape[1] / 2)).probabilities
+    in_range = (squares / _power_of_two(squares.max(axis=1, keepdims=True))).astype(np.float32)
+    chances = gaussian_affinities(in_range, min(5, squares.shape[1] / 2)).probabilities
     spots, places = result.scores[neighbours], np.empty((len(neighbours), result.rank))
     for part in blocks(len(spots), 2000):
         near, weights = spots[part], chances[part]

@@ -17,6 +17,8 @@ from eigenlens.numerics.rows import centred, column_means, project, unit_rows
 from eigenlens.numerics.svd import LONGEST_GRAM, Decomposition, decompose, principal_scores, terms_to_keep
 
 WIDEST_SPACE = 100
+# In usual distances from the median: where one row rounds the others away in float32, and where it is put.
+LOST_BEYOND, DRAWN_IN_TO = 1e6, 100
 TOUCHING = 1e-10  # a squared distance that float32 rounding can open between equal rows of order 1
 
 
@@ -103,16 +105,31 @@ def _first_copies(X: Matrix, suspects: Array) -> Array:
     return first_copies
 
 
+def _far_rows_drawn_in(X: Array) -> Array | None:
+    """X about its median, with far rows moved nearer along their rays. None if there are none."""
+    probe = X[:: -(-len(X) // 51)].astype(np.float64)
+    centre = np.quantile(probe, 0.5, axis=0, method="lower")
+    usual = np.quantile(np.abs(probe - centre).max(axis=1), 0.5)
+    if not usual or max((X.max(axis=0) - centre).max(), (centre - X.min(axis=0)).max()) < LOST_BEYOND * usual:
+        return None
+    offsets = X - centre
+    return offsets / np.maximum(np.abs(offsets).max(axis=1, keepdims=True) / (DRAWN_IN_TO * usual), 1)
+
+
 def search_space(X: Matrix, metric: str, stage: Stage) -> tuple[Array, float, tuple[str, ...]]:
     """Dense float32 rows of order 1 whose Euclidean distances, times the unit, stand for X's."""
     cosine = metric == "cosine"
     X = unit_rows(X) if cosine else X
+    name = "unit" if cosine else ""
     notes: tuple[str, ...] = ()
+    if isinstance(X, np.ndarray) and not cosine and (nearer := _far_rows_drawn_in(X)) is not None:
+        X, name = nearer, "drawn in"
+        notes = ("Some rows lie so far out that they were drawn in to find the others' neighbours.",)
     if X.shape[1] > WIDEST_SPACE:
-        terms = leading_terms(X, WIDEST_SPACE, stage, centre=not cosine, name="unit" if cosine else "")
+        terms = leading_terms(X, WIDEST_SPACE, stage, centre=not cosine, name=name)
         kept = np.sum(terms.singular_values[: len(terms.axes)] ** 2) / terms.column_squares.sum()
         if kept < 1 - 1e-6:
-            notes = (
+            notes += (
                 f"Reduced {X.shape[1]:,} columns to {len(terms.axes)} principal components before finding "
                 f"neighbours; they hold {kept:.0%} of the {'sum of squares' if cosine else 'variance'}.",
             )

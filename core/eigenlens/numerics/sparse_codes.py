@@ -13,6 +13,7 @@ from eigenlens.numerics.rows import squared_lengths
 from eigenlens.numerics.weights import least_squares_weights
 
 MOST_STEPS = 500
+PRECISE_WORK = 2e8  # cells x rank over this is the tolerance: the dearer a step, the sooner it stops
 DISTINCT_SHARE = 0.02  # of the emptying penalty; on 50 labelled tables it cost 0.4% of the variance
 
 
@@ -28,14 +29,17 @@ def distinct(X: Matrix, start: Factors, on_step: Callable[[int], None]) -> Facto
     Many sets of parts fit a narrow table about equally. A light penalty picks one that points at the rows'
     groups. The weights are then found without it, so that they are not shrunk, and are what a new row gets.
     """
-    found = penalised(X, start, DISTINCT_SHARE * emptying_penalty(X, start.H), on_step)
+    tolerance = float(np.clip(X.size * len(start.H) / PRECISE_WORK, 1e-5, 1e-2))
+    found = penalised(X, start, DISTINCT_SHARE * emptying_penalty(X, start.H), on_step, tolerance)
     W = least_squares_weights(X, found.H, found.W)
     loss = squared_lengths(X).sum(dtype=np.float64) - np.vdot(W.T @ W, found.H @ found.H.T)
     history = np.vstack([found.history, (len(found.history) + 1, max(loss, 0.0))])
     return Factors.in_order(W, found.H, history, start.converged and found.converged)
 
 
-def penalised(X: Matrix, start: Factors, penalty: float, on_step: Callable[[int], None]) -> Factors:
+def penalised(
+    X: Matrix, start: Factors, penalty: float, on_step: Callable[[int], None], tolerance: float = 1e-4
+) -> Factors:
     """From the unpenalised factors, minimise exactly over W and over each row of H in turn."""
     total = squared_lengths(X).sum(dtype=np.float64)
     H = start.H.copy()
@@ -51,5 +55,7 @@ def penalised(X: Matrix, start: Factors, penalty: float, on_step: Callable[[int]
                 H[k] = direction / length
         W = least_squares_weights(X, H, W, penalty)
         losses.append(total - np.vdot(W.T @ W, H @ H.T))  # what the objective comes to at the best W
-        converged = len(losses) > 3 and losses[-4] - losses[-1] <= 1e-4 * min(losses[-1], total - losses[-1])
+        converged = len(losses) > 3 and losses[-4] - losses[-1] <= tolerance * min(
+            losses[-1], total - losses[-1]
+        )
     return Factors.in_order(W, H, np.column_stack([np.arange(1, len(losses) + 1), losses]), converged)

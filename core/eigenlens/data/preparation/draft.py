@@ -24,6 +24,8 @@ class Draft:
     notes: list[str] = field(default_factory=list)
     filled: csr_array | None = None
     """Marks the cells that were filled. No row is set aside after filling."""
+    extreme_rows: Array = field(default_factory=lambda: np.empty(0, int))
+    """The positions, among these rows, of those whose extreme cells were moved."""
 
     def drop_rows(self, unwanted: Array, reason: str, noun: str = "row") -> None:
         if unwanted.any():

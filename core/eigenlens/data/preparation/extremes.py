@@ -50,12 +50,12 @@ def limit_extremes(draft: Draft, means: Array) -> Limits | None:
     limits, rows, columns = found
     if isinstance(values, csr_array):
         rows, columns = values.indptr.searchsorted(rows, side="right") - 1, values.indices[rows]
-    ids, names = draft.row_ids[np.unique(rows)], draft.names[np.unique(columns)]
+    draft.extreme_rows = np.unique(rows)
+    ids, names = draft.row_ids[draft.extreme_rows], draft.names[np.unique(columns)]
     draft.notes.append(
-        f"Moved {counted(len(rows), 'extreme cell')} in to just beyond the others, in "
-        f"{'row' if len(ids) == 1 else 'rows'} {listed(ids)} and {listed(names)}. Over {FAR:,.0f} times "
-        "further out than usual, such a value is most likely a slip or a code: exclude its row, or declare "
-        "it missing."
+        f"{'Row' if len(ids) == 1 else 'Rows'} {listed(ids)} had {counted(len(rows), 'extreme cell')}, over "
+        f"{FAR:,.0f} times further out than usual, in {listed(names)}. Such a value is most likely a slip or "
+        "a code, and was moved to just beyond the others. Exclude its row, or declare it missing."
     )
     draft.values = limits.apply(values)
     return limits

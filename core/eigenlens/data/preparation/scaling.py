@@ -25,7 +25,10 @@ def evidence_of_one_unit(draft: Draft) -> str | None:
         first = dense(values[:, : units.CORRELATED_COLUMNS])
         return units.is_diagonal(np.cov(first, rowvar=False), len(first))
 
-    return units.shared_unit(dense(values[matrices.sample_rows(*values.shape)]), draft.names, uncorrelated)
+    rows = matrices.sample_rows(*values.shape)
+    if len(ordinary := np.setdiff1d(rows, draft.extreme_rows)) > 1:
+        rows = ordinary
+    return units.shared_unit(dense(values[rows]), draft.names, uncorrelated)
 
 
 def rounding_columns(values: Matrix) -> Array:
@@ -57,8 +60,9 @@ def choose_columns(
     deviations, means = deviations[~unwanted], means[~unwanted]
     if not standardise:
         return None, means
-    varying = matrices.varying_columns(draft.values, enough=top) & (deviations > 0)
-    varying &= ~rounding_columns(draft.values)
+    varying = matrices.varying_columns(draft.values, enough=top) & ~rounding_columns(draft.values)
+    if tiny := list(draft.names[varying & (deviations < 1 / SQUARES_IN_FLOAT64)]):
+        raise _out_of_range(tiny, "small")
     return np.where(varying, deviations, 1.0), means
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array
+from eigenlens.data.preparation.rounding import tolerance
 
 MANY_COLUMNS = 30  # fewer can be alike by chance, and lose little by being standardised
 ASSAY_COLUMNS = 200  # so many amounts come from one instrument, not from as many separate questions
@@ -42,7 +43,7 @@ def shared_unit(sample: Array, names: pd.Index, uncorrelated: Callable[[], bool]
     if _centred_and_falling(means, spreads, len(sample)) and uncorrelated():
         return "they are centred, uncorrelated and fall in variance, as component scores do"
 
-    varying = spreads > 0
+    varying = spreads > tolerance(sample.dtype) * np.abs(means)
     width = np.count_nonzero(varying)
     if width < MANY_COLUMNS:
         return None
@@ -54,11 +55,11 @@ def shared_unit(sample: Array, names: pd.Index, uncorrelated: Callable[[], bool]
     if (upper[1:] > UNIT_STEP * upper[:-1]).any():
         return None
     if upper[-1] <= np.sqrt(width) * upper[0] / 2:
-        return f"there are {len(names):,} of them, and none varies much more than the usual one"
+        return f"there are {width:,} of them, and none varies much more than the usual one"
     if np.sum(np.diff(offsets, axis=1) ** 2) < ROUGHNESS * np.vdot(offsets, offsets):
         return "each follows closely on the one before, as in a spectrum or a series"
     if positive and width >= ASSAY_COLUMNS:
-        return f"there are {len(names):,} of them and none is negative, as in an assay"
+        return f"there are {width:,} of them and none is negative, as in an assay"
     if positive and _are_counts(sample[:, varying], means[varying], spreads[varying]):
         return "they all hold counts"
     return None
