@@ -13,7 +13,7 @@ from eigenlens.arrays import Array, Matrix
 from eigenlens.methods.method import Fit, Method, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import rank_setting
-from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, lowered
+from eigenlens.methods.stages import decomposition_cost, decomposition_memory, leading_terms, rank_cap_notes
 from eigenlens.numerics.rows import project
 from eigenlens.numerics.weights import free_weights
 
@@ -23,10 +23,14 @@ class Parameters:
     rank: int = rank_setting("How many components to keep.", most=100_000)
 
 
-def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage) -> Fit:
+def fit(
+    X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Stage, matrix: str | None = None
+) -> Fit:
+    """With `matrix` "correlation" or "covariance", XᵀX is that matrix, and the scores are the loadings."""
     on_step(Step("Decomposing"))
-    terms = leading_terms(X, params.rank, stage, centre=True)
-    rank, degrees = len(terms.axes), X.shape[0] - 1
+    observed = matrix in (None, "distance")
+    terms = leading_terms(X, params.rank, stage, centre=observed)
+    rank, degrees = len(terms.axes), X.shape[0] - 1 if observed else 1
     scores, squares = project(X, terms.mean, terms.axes)
     return Fit(
         scores=scores,
@@ -35,7 +39,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         axis_name="PC",
         shares=terms.singular_values[:rank] ** 2 / terms.column_squares.sum(),
         best_axes=(0, 1),
-        notes=lowered(params.rank, rank),
+        notes=rank_cap_notes(params.rank, rank),
         details={
             "eigenvalues": terms.singular_values**2 / degrees,
             "column_variances": terms.column_squares / degrees,
@@ -81,7 +85,7 @@ METHOD = Method(
     key="pca",
     title="PCA",
     summary="The directions along which the rows differ most.",
-    version=1,
+    version=2,
     parameters=Parameters,
     fit=fit,
     transform=transform,
@@ -90,6 +94,20 @@ METHOD = Method(
     cost=decomposition_cost,
     memory=decomposition_memory,
     seeded=False,
+    takes=("matrix",),
+    component_unit="weights of length 1, on columns in {prepared}",
+    units={
+        "scores": "{prepared}",
+        "variance": "eigenvalue: the square of {prepared}; the rest: shares of 1",
+        "loadings": "{prepared}",
+        "eigenvectors": "weights of length 1, on columns in {prepared}",
+        "correlations": "correlations",
+        "contributions": "percent",
+        "cos2": "shares of 1",
+        "row_contributions": "percent",
+        "row_cos2": "shares of 1",
+        "distances": "from subspace: {prepared}; within subspace: standard deviations of the scores",
+    },
     tables={
         "variance": _variance,
         "loadings": _loadings,

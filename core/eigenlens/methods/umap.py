@@ -71,7 +71,7 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
         )
         Y = model.fit_transform(start)  # given the graph, it only counts these rows
     return Fit(
-        scores=maps.finished(Y, start, np.argsort(graph.order), near.twins),
+        scores=maps.oriented_map(Y, start, np.argsort(graph.order), near.first_copies),
         axis_name="UMAP ",
         notes=near.notes,
     )
@@ -88,5 +88,6 @@ METHOD = Method(
     cost=lambda shape, params: 30 + 3e-5 * shape.rows * params.neighbours,
     memory=lambda shape, params: maps.graph_memory(shape, 2 * params.neighbours),
     memory_remedy="Use fewer neighbours, or keep fewer rows.",
+    units=maps.UNITS,
     fewest_rows=4,
 )
