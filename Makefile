@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := .venv/node_modules/.bin/biome
 
-.PHONY: run test lint bench browser proxy requirements
+.PHONY: run test lint format bench browser proxy requirements
 
 run: .venv/.run
 	$(BIN)/eigenlens serve
@@ -9,11 +10,17 @@ run: .venv/.run
 test: .venv/.dev browser proxy
 	$(BIN)/pytest
 
-lint: .venv/.dev
+lint: .venv/.dev $(BIOME)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
+
+format: .venv/.dev $(BIOME)
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIOME) check --write
 
 # The two variables, where set, hold OpenBLAS to older instructions.
 bench: .venv/.bench browser
@@ -42,6 +49,11 @@ requirements:
 .venv/.dev: .venv/.run
 	$(BIN)/pip install -q -r requirements.txt -e ".[dev]"
 	touch $@
+
+# Biome lints and formats the JavaScript. It comes through npm, which is installed first where that can be done.
+$(BIOME): | .venv/.run
+	@command -v npm || { apt-get update -qq && apt-get install -qq -y npm; }
+	npm install --prefix .venv --no-save --no-audit --no-fund @biomejs/biome@2.6.12
 
 .venv/.bench: .venv/.dev
 	$(BIN)/pip install -q -r requirements.txt -e ".[bench]"

@@ -69,7 +69,9 @@ def _header(context: Context, fitted: Fitted) -> None:
         st.subheader(METHODS[fitted.panel.method].title, width="content")
         st.space("stretch")
         stop_button(fitted)
-        with st.popover("Settings", type="tertiary", size="small", key=f"settings {fitted.key}", on_change="rerun") as popover:
+        with st.popover(
+            "Settings", type="tertiary", size="small", key=f"settings {fitted.key}", on_change="rerun"
+        ) as popover:
             if popover.open:
                 _settings(context, fitted)
     settings.main_setting(context, fitted)
@@ -90,7 +92,12 @@ def _settings(context: Context, fitted: Fitted) -> None:
         apply=lambda key: session.set_panel(fitted.key, method=key, params={}, axes=None, zoom=None),
     )
     settings.other_settings(context, fitted)
-    st.button("Remove this panel", key=f"remove {fitted.key}", on_click=remove, disabled=len(panels) <= FEWEST_PANELS)
+    st.button(
+        "Remove this panel",
+        key=f"remove {fitted.key}",
+        on_click=remove,
+        disabled=len(panels) <= FEWEST_PANELS,
+    )
 
 
 def _components(scene: Scene) -> None:
@@ -113,9 +120,17 @@ def _components(scene: Scene) -> None:
             selection_mode="multi",
             key="factorisations",
             value=list(chosen),
-            apply=lambda keys: session.set_display(factorisations=tuple(chosen.get(key, Panel(key)) for key in keys)),
+            apply=lambda keys: session.set_display(
+                factorisations=tuple(chosen.get(key, Panel(key)) for key in keys)
+            ),
         )
-        st.button("Another row", on_click=lambda: session.select(context, np.random.default_rng().choice(context.prepared.rows, 1)))
+        st.button(
+            "Another row",
+            key="Another row",
+            on_click=lambda: session.select(
+                context, np.random.default_rng().choice(context.prepared.rows, 1)
+            ),
+        )
     with st.container():
         draw(scene.main)
     draw(scene.details)

@@ -25,7 +25,12 @@ from pages.parts.widgets.controls import tabs
 from pages.parts.widgets.text import say
 
 TEXT_TABS = {"preview": "Preview", "vocabulary": "Vocabulary"}
-NUMBER_TABS = {"preview": "Preview", "columns": "Columns", "correlation": "Correlation", "covariance": "Covariance"}
+NUMBER_TABS = {
+    "preview": "Preview",
+    "columns": "Columns",
+    "correlation": "Correlation",
+    "covariance": "Covariance",
+}
 
 
 def page() -> None:
@@ -57,7 +62,9 @@ def page() -> None:
             if own and kind_of(dataset).transposable:
                 transpose_switch(data.source.reading, reread)
             if data.model:
-                st.button("Refit on these data", size="small", on_click=session.change, args=[changes.refit()])
+                st.button(
+                    "Refit on these data", size="small", on_click=session.change, args=[changes.refit()]
+                )
         with st.container():
             prepared = ask(data.prepare, "Preparing the data")
             draw(notes(dataset.notes + (prepared.notes if prepared else ())))
@@ -67,7 +74,7 @@ def page() -> None:
 def _tab(dataset: Dataset, prepared: Prepared | None) -> None:
     session = current()
     tab = tabs("data_tab", TEXT_TABS if kind_of(dataset) is TEXT else NUMBER_TABS)
-    describing = Describe(session.data.source)
+    describing = Describe(session.data.source, session.data.preparation.missing_codes)
     session.requests.idle.append(describing)
     if tab == "preview":
         draw(presenter(dataset).preview())
@@ -88,5 +95,14 @@ def _vocabulary(prepared: Prepared) -> Table:
 
 def _pairs(dataset: Dataset, summary: Summary, tab: str) -> None:
     pairs = summary.correlation if tab == "correlation" else summary.covariance
-    part = f"The {len(pairs)} most variable features" if len(pairs) < len(dataset.feature_names) else "All features"
-    draw([Chart("pairs", charts.pairs(pairs), 540), Text(f"{part}, in their own units, each pair over the rows that have both.")])
+    part = (
+        f"The {len(pairs)} most variable features"
+        if len(pairs) < len(dataset.feature_names)
+        else "All features"
+    )
+    draw(
+        [
+            Chart("pairs", charts.pairs(pairs), 540),
+            Text(f"{part}, in their own units, each pair over the rows that have both."),
+        ]
+    )

@@ -6,4 +6,6 @@ from pages.parts.widgets.controls import tabs
 
 
 def page() -> None:
-    method_page(current_scene(), controls={"axis tabs": lambda names: tabs("kpca_axis", dict(enumerate(names)))})
+    method_page(
+        current_scene(), controls={"axis tabs": lambda names: tabs("kpca_axis", dict(enumerate(names)))}
+    )

@@ -4,13 +4,13 @@ import json
 
 import streamlit as st
 
+from eigenlens.figures.blocks import PICTURE_HEIGHT
 from eigenlens.lessons import LESSONS
 from eigenlens.lessons.lesson import Lesson, Part
 from eigenlens.workspace.tasks.lessons import Teach
-from pages.parts.widgets.blocks import ask
 from pages.parts.state.session import current
+from pages.parts.widgets.blocks import ask
 from pages.parts.widgets.bridge import chart
-from eigenlens.figures.blocks import PICTURE_HEIGHT
 from pages.parts.widgets.text import say
 
 

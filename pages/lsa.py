@@ -5,7 +5,12 @@ from pages.parts.method_page import method_page
 from pages.parts.state.scenes import current_scene
 from pages.parts.widgets.controls import switch, tabs, typed
 
-SIDES = {"dimensions": "Dimensions", "search": "Search", "similar": "Similar terms", "values": "Singular values"}
+SIDES = {
+    "dimensions": "Dimensions",
+    "search": "Search",
+    "similar": "Similar terms",
+    "values": "Singular values",
+}
 
 
 def page() -> None:

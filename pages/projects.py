@@ -19,7 +19,10 @@ def page() -> None:
         if member:
             invitation()
         else:
-            st.info("This server needs its access key. Open the address that it printed when it started, or a shared link.")
+            st.info(
+                "This server needs its access key. "
+                "Open the address that it printed when it started, or a shared link."
+            )
         with st.container():
             project_list()
         if member:

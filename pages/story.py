@@ -70,10 +70,15 @@ def _heading(shared: Shared) -> None:
         opened = project.step(session.view.step)
         if opened and (position := project.story.index(opened)):
             st.button(f"Resume at step {position + 1}", on_click=lambda: session.set_display(slide=position))
-        preparing = st.toggle("Prepare", help="Fit every position of each step's sliders now, so that nothing makes the room wait.")
+        preparing = st.toggle(
+            "Prepare",
+            help="Fit every position of each step's sliders now, so that nothing makes the room wait.",
+        )
     with st.container():
         if not shared.is_fitted:
-            st.progress(sum(is_settled(scene) for scene, _ in shared.steps) / len(shared.steps), "Fitting the steps")
+            st.progress(
+                sum(is_settled(scene) for scene, _ in shared.steps) / len(shared.steps), "Fitting the steps"
+            )
         elif preparing:
             _prepare(shared)
 
@@ -94,7 +99,13 @@ def _step(position: int, step: Step, scene: Scene | list[Block]) -> None:
                     size="small",
                 )
             st.button("Open", key=f"open {step.id}", on_click=_open, args=[step.id], size="small")
-            st.button("Remove", key=f"remove {step.id}", on_click=session.change, args=[changes.remove_step(step)], size="small")
+            st.button(
+                "Remove",
+                key=f"remove {step.id}",
+                on_click=session.change,
+                args=[changes.remove_step(step)],
+                size="small",
+            )
         for part, widget in (("title", st.text_input), ("caption", partial(st.text_area, height=70))):
             bound(
                 widget,
@@ -153,7 +164,9 @@ def _present(shared: Shared, start: int) -> None:
         if "explore" in news:
             _open(story[news["explore"]].id)
 
-    slides = [session.publish(_slide(step, scene)) for step, (scene, _) in zip(story, shared.steps, strict=True)]
+    slides = [
+        session.publish(_slide(step, scene)) for step, (scene, _) in zip(story, shared.steps, strict=True)
+    ]
     mount("slides", "slides", hear, slides=slides, start=min(start, len(slides) - 1))
 
 

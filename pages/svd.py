@@ -19,7 +19,10 @@ def page() -> None:
     if scene.shows_photo:
         _photo(scene)
     else:
-        method_page(scene, side_controls=lambda: tabs("svd_side", {"values": "Singular values", "components": "Components"}))
+        method_page(
+            scene,
+            side_controls=lambda: tabs("svd_side", {"values": "Singular values", "components": "Components"}),
+        )
 
 
 def _photo(scene: Scene) -> None:

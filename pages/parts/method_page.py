@@ -35,7 +35,9 @@ def method_page(
             settings.main_setting(context, fitted)
             with st.container(horizontal=True, vertical_alignment="center", width="content"):
                 switches()
-            with st.container(horizontal=True, vertical_alignment="center", width=190, horizontal_alignment="right"):
+            with st.container(
+                horizontal=True, vertical_alignment="center", width=190, horizontal_alignment="right"
+            ):
                 stop_button(fitted)
                 with st.popover("Settings", type="tertiary", key="settings"):
                     st.caption(method.summary)

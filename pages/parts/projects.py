@@ -39,11 +39,21 @@ def _project(saved: Saved) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True, key=f"project {saved.id}"):
         st.html(_card(saved))
         with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-            st.button("Open", key=f"open {saved.id}", type="primary", size="small", on_click=session.open, args=[saved])
+            st.button(
+                "Open",
+                key=f"open {saved.id}",
+                type="primary",
+                size="small",
+                on_click=session.open,
+                args=[saved],
+            )
             if links:
                 with st.popover(counted(len(links), "link"), size="small", key=f"links {saved.id}"):
                     link_list(links, "projects")
-            with st.popover("Rename", size="small", key=f"renaming {saved.id}"), st.form(f"rename {saved.id}", border=False):
+            with (
+                st.popover("Rename", size="small", key=f"renaming {saved.id}"),
+                st.form(f"rename {saved.id}", border=False),
+            ):
                 st.text_input("Name", saved.project.name, key=f"name {saved.id} {saved.project.name}")
                 st.form_submit_button("Save", on_click=_rename, args=[saved], key=f"save {saved.id}")
             st.button("Copy", key=f"copy {saved.id}", size="small", on_click=_copy, args=[saved])
@@ -68,7 +78,9 @@ def _card(saved: Saved) -> str:
 
 def _rename(saved: Saved) -> None:
     with current().reporting():
-        workspace().library.apply(saved.id, changes.rename(st.session_state[f"name {saved.id} {saved.project.name}"]))
+        workspace().library.apply(
+            saved.id, changes.rename(st.session_state[f"name {saved.id} {saved.project.name}"])
+        )
 
 
 def _copy(saved: Saved) -> None:

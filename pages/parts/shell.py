@@ -7,7 +7,24 @@ from pathlib import Path
 import streamlit as st
 
 from eigenlens.workspace.running.failures import explain
-from pages import compare, data, fa, ica, keyfeatures, kpca, learn, lsa, nmf, pca, projects, sne, story, svd, umap, vq
+from pages import (
+    compare,
+    data,
+    fa,
+    ica,
+    keyfeatures,
+    kpca,
+    learn,
+    lsa,
+    nmf,
+    pca,
+    projects,
+    sne,
+    story,
+    svd,
+    umap,
+    vq,
+)
 from pages.parts.sharing.dialog import share_dialog
 from pages.parts.state.session import Halt, Session, current
 from pages.parts.widgets.bridge import mount
@@ -46,11 +63,15 @@ def main() -> None:
     st.html(f'<style>@import url("{prefix()}/eigenlens/web/page.css");</style>')
     st.logo(LOGO, size="large")
     pages = {
-        key: st.Page(module.page, title=title, url_path=module.__name__.rpartition(".")[2], default=key == "projects")
+        key: st.Page(
+            module.page, title=title, url_path=module.__name__.rpartition(".")[2], default=key == "projects"
+        )
         for group in MENU.values()
         for key, (title, module) in group.items()
     }
-    page = st.navigation({name: [pages[key] for key in group] for name, group in MENU.items()}, position="top")
+    page = st.navigation(
+        {name: [pages[key] for key in group] for name, group in MENU.items()}, position="top"
+    )
     here = next(key for key, each in pages.items() if each.title == page.title)
     session = current()
     session.begin_run()

@@ -2,7 +2,6 @@
 
 import hmac
 import ipaddress
-import os
 import socket
 import sys
 from collections.abc import Mapping

@@ -66,11 +66,15 @@ async def serve_feed(request: Request) -> Response:
     while feed := feed_at(token):
         answer = feed.content
         try:
-            content = answer if isinstance(answer, bytes) else await run_in_threadpool(answer, request.query_params)
+            content = (
+                answer if isinstance(answer, bytes) else await run_in_threadpool(answer, request.query_params)
+            )
         except Exception as error:
             return PlainTextResponse(explain(error).message, 422)
         if content is not None and feed.is_live:  # a file may take long enough to be revoked meanwhile
-            return Response(content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"})
+            return Response(
+                content, media_type="application/octet-stream", headers={"Cache-Control": "no-store"}
+            )
         if time.monotonic() > deadline or await request.is_disconnected():
             return Response(status_code=204)
         await asyncio.sleep(POLL_SECONDS)

@@ -1,6 +1,5 @@
 """Steps that several commands take."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

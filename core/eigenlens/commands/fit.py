@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from eigenlens.commands.common import link_to, loaded, tell
+from eigenlens.commands.common import address, loaded, own_cache, tell
 from eigenlens.commands.options import FILES, PREPARING, READING, SCHEDULER, with_all
 from eigenlens.errors import InputError
 
@@ -55,7 +55,7 @@ def fit() -> None:
 def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str, Any]) -> None:
     from eigenlens import api
     from eigenlens.methods.streaming import parquet_blocks
-    from eigenlens.workspace.exports.sheets import as_csv
+    from eigenlens.workspace.exports.spreadsheets import as_csv
 
     scheduler = options.pop("scheduler", None)
     if method == "pca" and len(files) == 1 and (blocks := parquet_blocks(files[0])):
@@ -71,7 +71,7 @@ def _fit(method: str, files: Sequence[Path], out: Path | None, options: dict[str
 
 
 def _write_tables(tables: Mapping[str, Any], out: Path | None) -> None:
-    from eigenlens.workspace.exports.sheets import as_csv
+    from eigenlens.workspace.exports.spreadsheets import as_csv
 
     if out:
         out.mkdir(parents=True, exist_ok=True)
@@ -86,9 +86,9 @@ def _fit_in_blocks(
 
     import pandas as pd
 
+    from eigenlens.commands.storing import shared_sample
     from eigenlens.methods import streaming
-    from eigenlens.workspace.exports.sheets import as_csv
-    from eigenlens.workspace.opening import shared_sample
+    from eigenlens.workspace.exports.spreadsheets import as_csv
     from eigenlens.workspace.running.pool import cluster
 
     rank, scale, dropped, seed = (options.pop(name) for name in ("rank", "scale", "drop_columns", "seed"))
@@ -107,7 +107,11 @@ def _fit_in_blocks(
         samples.append(sample)
     sample = pd.concat(samples, ignore_index=True)
     scale = "standard" if model.standardised else "none"  # the sample must not decide otherwise
-    token = shared_sample(
-        sample, f"{folder.name} ({len(sample):,} of {model.rows:,} rows)", scale=scale, drop_columns=dropped
+    link = shared_sample(
+        own_cache(),
+        sample,
+        f"{folder.name} ({len(sample):,} of {model.rows:,} rows)",
+        scale=scale,
+        drop_columns=dropped,
     )
-    tell([f"A seeded sample of {len(sample):,} rows is in the dashboard: {link_to(None, token)}"])
+    tell([f"A seeded sample of {len(sample):,} rows is in the dashboard: {address(None, s=link.token)}"])

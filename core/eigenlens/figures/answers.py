@@ -10,7 +10,6 @@ from eigenlens.analysis.groups import Contrast
 from eigenlens.arrays import Array
 from eigenlens.figures.charts import LEGEND_ON_TOP
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.markup import gallery, png, signed_png
 from eigenlens.figures.style import (
     ACCENT,
     MUTED,

@@ -1,4 +1,4 @@
-"""What a scene is made of besides its linked pictures. Pages draw these with Streamlit, and slides as HTML."""
+"""A scene's parts besides its linked pictures. Pages draw these with Streamlit, and slides as HTML."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -145,5 +145,7 @@ def _table(table: Table) -> str:
     body = frame.to_html(na_rep="", border=0, float_format=lambda value: (table.digits or "%.6g") % value)
     cut = ""
     if frame.shape != table.frame.shape:
-        cut = Text("The first {:,} rows and {:,} columns of {:,} and {:,}.".format(*frame.shape, *table.frame.shape)).html
+        cut = Text(
+            "The first {:,} rows and {:,} columns of {:,} and {:,}.".format(*frame.shape, *table.frame.shape)
+        ).html
     return f'<div class="el-table" style="max-height: {table.height}px">{body}</div>{cut}'

@@ -1,6 +1,6 @@
 """The frame of a linked panel: axes, caption and what is drawn over the points. web/panel.js adds those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,9 @@ def axis_titles(result: Result, axes: Sequence[int] | None) -> list[str]:
     if result.view is not None or result.components is None:
         return ["View axis 1", "View axis 2"]
     spreads = result.picture().var(axis=0) / result.scores.var(axis=0).sum()
-    return [f"View axis {number} ({share:.0%} of the scores' variance)" for number, share in enumerate(spreads, 1)]
+    return [
+        f"View axis {number} ({share:.0%} of the scores' variance)" for number, share in enumerate(spreads, 1)
+    ]
 
 
 def frame(result: Result, axes: Sequence[int] | None, overlays: Sequence[Figure] = ()) -> Figure:

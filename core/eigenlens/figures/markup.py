@@ -69,9 +69,13 @@ def share_texts(result: Result) -> list[str]:
 def component_cards(result: Result, names: pd.Index, weights: Array, examples: Sequence[str]) -> str:
     """Each component by the names with its strongest weights, followed by its examples."""
     cards = []
-    for name, share, own, example in zip(result.axis_names, share_texts(result), weights, examples, strict=True):
+    for name, share, own, example in zip(
+        result.axis_names, share_texts(result), weights, examples, strict=True
+    ):
         size = f"{share} of {result.share_of}" if share else ""
-        cards.append(f"<section><h6>{escape(name)} <small>{size}</small></h6>{bars(names, own)}{example}</section>")
+        cards.append(
+            f"<section><h6>{escape(name)} <small>{size}</small></h6>{bars(names, own)}{example}</section>"
+        )
     return f'<div class="el-cards">{"".join(cards)}</div>'
 
 
@@ -96,10 +100,14 @@ def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep
 def quality(table: pd.DataFrame, best: pd.DataFrame) -> str:
     """The quality table, with the cells marked that are true in `best`, and each measure explained."""
     table = table.dropna(axis=1, how="all")
-    head = "".join(f"<th>{MEASURES[name].title}<small>{MEASURES[name].meaning}</small></th>" for name in table)
+    head = "".join(
+        f"<th>{MEASURES[name].title}<small>{MEASURES[name].meaning}</small></th>" for name in table
+    )
     body = "".join(
         f"<tr><th>{escape(str(title))}</th>{''.join(map(_quality_cell, values, marks))}</tr>"
-        for title, values, marks in zip(table.index, table.to_numpy(), best[table.columns].to_numpy(), strict=True)
+        for title, values, marks in zip(
+            table.index, table.to_numpy(), best[table.columns].to_numpy(), strict=True
+        )
     )
     return f'<div class="el-scroll"><table class="el-quality"><tr><td></td>{head}</tr>{body}</table></div>'
 
@@ -131,8 +139,4 @@ def loadings(table: pd.DataFrame, communalities: pd.Series, salient: float) -> s
 def _quality_cell(value: float, best: bool) -> str:
     if np.isnan(value):
         return "<td>–</td>"
-    return (
-        f'<td class="best">{value:.3f} <small>best</small></td>' if best else f"<td>{value:.3f}</td>"
-    )
-
-
+    return f'<td class="best">{value:.3f} <small>best</small></td>' if best else f"<td>{value:.3f}</td>"

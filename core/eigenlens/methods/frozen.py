@@ -1,45 +1,81 @@
 """A whole new data set on an earlier model, as a Prepared and a Fit that every page can show."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from eigenlens.arrays import Array, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Preparation, Prepared
+from eigenlens.data.preparation.matrices import row_norms
 from eigenlens.data.preparation.selection import select
 from eigenlens.errors import InputError
-from eigenlens.methods.method import Fit
+from eigenlens.methods.method import Fit, OnStep, Stage
+from eigenlens.methods.neighbour_maps import neighbour_probabilities
 from eigenlens.methods.result import Result
 from eigenlens.numerics.rows import project
+from eigenlens.numerics.separating import colliding, patterns
 
 
 def prepare_like(model: Prepared, model_name: str, dataset: Dataset, choices: Preparation) -> Prepared:
     """The rows that `choices` selects, through the model's recipe."""
-    chosen = select(dataset, replace(choices, drop_columns=()))
-    values, recipe = model.recipe.apply_to_all(dataset, chosen.rows)
+    if model.matrix:
+        raise InputError(f"A {model.matrix} matrix has no rows to place on a model. Refit instead.")
+    chosen, recipe = select(dataset, replace(choices, drop_columns=())), model.recipe
+    inputs, filled = recipe.inputs(dataset)
+    if recipe.normaliser:
+        sizes = row_norms(inputs, recipe.normaliser.order)
+        recipe = replace(recipe, normaliser=replace(recipe.normaliser, sizes=sizes))
+    if filled is not None:
+        filled = filled[:, recipe.kept]
+        filled.resize(len(dataset.row_ids), len(model.feature_names))
+        filled.eliminate_zeros()
     note = f"The preparation and the models are those of {model_name}. These rows are only placed on them."
-    return Prepared(
-        values, chosen.rows, chosen.row_ids, model.feature_names, (*chosen.notes, note), model.image_shape, recipe
+    every_row = replace(
+        model,
+        values=recipe.finish(inputs, dataset),
+        rows=np.arange(len(dataset.row_ids)),
+        row_ids=dataset.row_ids,
+        notes=(*chosen.notes, note),
+        recipe=recipe,
+        filled=filled,
     )
+    return every_row.take(chosen.rows)
 
 
-def placed_fit(model: Result, prepared: Prepared) -> Fit:
-    """The model's fit with the scores of other rows. Its components, shares and notes stay the model's."""
-    if model.method.transform is None:
-        raise InputError(f"{model.method.title} cannot place new rows. Refit on the Data page.")
+def placed_fit(
+    fit: Fit, model: Result, dataset: Dataset, prepared: Prepared, stage: Stage, on_step: OnStep
+) -> Fit:
+    """The model's `fit` with the scores of other rows. Its components, shares and notes stay the model's."""
+    assert model.method.transform
     scores = model.method.transform(model, prepared.values)
-    picture = None if model.default_axes else model.picture_of(scores)
-    details = dict(model.details)
-    if "row_squares" in details:
-        assert model.offset is not None
-        details["row_squares"] = project(prepared.values, model.offset, np.empty((0, len(model.offset))))[1]
-    fit = Fit(**{each.name: getattr(model, each.name) for each in fields(Fit)})
-    return replace(
-        fit,
-        scores=scores,
-        sample=None,
-        view=None if model.view is None else picture,
-        flat=picture,
-        notes=model.own_notes,
-        details=details,
-    )
+    picture = None if model.default_axes else model.picture_of_rows(prepared.values)
+    details = fit.details | _row_details(model, dataset, prepared, scores, stage, on_step)
+    view = None if fit.view is None else picture
+    return replace(fit, scores=scores, sample=None, view=view, flat=picture, details=details)
+
+
+def _row_details(
+    model: Result, dataset: Dataset, prepared: Prepared, scores: Array, stage: Stage, on_step: OnStep
+) -> dict[str, Array]:
+    """Those of the model's details that describe its rows, for the new ones."""
+    X, params = prepared.values, model.params
+    if "row_squares" in model.details and model.offset is not None:
+        return {"row_squares": project(X, model.offset, np.empty((0, X.shape[1])))[1]}
+    if "neighbours" in model.details:
+        perplexity = max(min(params.perplexity, (len(scores) - 1) / 3), 1)
+        return neighbour_probabilities(X, params.metric, perplexity, stage, on_step).details
+    if "classes" in model.details:
+        if params.label and params.label not in dataset.annotations:
+            raise InputError(f'These data have no "{params.label}" to tell apart. Choose another label.')
+        labels = dataset.annotations[params.label].iloc[prepared.rows] if params.label else prepared.row_ids
+        classes = pd.factorize(labels, sort=True)[0]
+        known = np.flatnonzero(classes >= 0)
+        return {
+            "classes": classes,
+            "inseparable": known[
+                colliding(patterns(dense(X[known]) > model.details["thresholds"]), classes[known])
+            ],
+        }
+    return {}

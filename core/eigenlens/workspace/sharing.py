@@ -33,7 +33,9 @@ class Shared:
         story = project.story
         title = f"Story: {story[0].view.title or project.name}"
         steps = [(scene, step.view) for scene, step in zip(scenes, story, strict=True)]
-        return Shared(Project(project.name, story[0].data, story), View("story", display=Display(slide=0)), title, steps)
+        return Shared(
+            Project(project.name, story[0].data, story), View("story", display=Display(slide=0)), title, steps
+        )
 
     @property
     def scenes(self) -> list[Scene]:
@@ -57,7 +59,9 @@ class Shared:
         return report.report(self.project.name, self.steps)
 
     def bundle(self, cache: Cache) -> bytes:
-        jobs: list[Job] = [each.job for scene in self.scenes for each in scene.fits if each.job and each.result]
+        jobs: list[Job] = [
+            each.job for scene in self.scenes for each in scene.fits if each.job and each.result
+        ]
         return bundle.write_bundle(cache, self.project, self.view, jobs)
 
 

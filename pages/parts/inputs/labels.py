@@ -30,10 +30,20 @@ def joined_tables(dataset: Dataset) -> None:
         with st.container(horizontal=True):
             if upload in joined:
                 change = changes.remove_table(upload, name)
-                st.button("Remove", key=f"remove {upload}", on_click=session.change, args=[change], size="small")
+                st.button(
+                    "Remove", key=f"remove {upload}", on_click=session.change, args=[change], size="small"
+                )
             if saved:
-                question = f"Delete {name} for good? Its labels leave the story too, and links that show them end."
-                ask_first("Delete", question, "Delete the file", partial(library.delete_table, saved.id, upload), key=upload)
+                question = (
+                    f"Delete {name} for good? Its labels leave the story too, and links that show them end."
+                )
+                ask_first(
+                    "Delete",
+                    question,
+                    "Delete the file",
+                    partial(library.delete_table, saved.id, upload),
+                    key=upload,
+                )
 
 
 def own_groups() -> None:
@@ -47,4 +57,10 @@ def own_groups() -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 say(f"{label}: {name}, {counted(size, 'row')}")
                 change = changes.remove_group(label, name)
-                st.button("Remove", key=f"remove {label, name}", on_click=session.change, args=[change], size="small")
+                st.button(
+                    "Remove",
+                    key=f"remove {label, name}",
+                    on_click=session.change,
+                    args=[change],
+                    size="small",
+                )

@@ -43,9 +43,17 @@ def examples() -> None:
     st.subheader("Or try an example")
     listed = list(EXAMPLES.items())
     for first in range(0, len(listed), EXAMPLES_ACROSS):
-        for column, (key, example) in zip(st.columns(EXAMPLES_ACROSS, border=True), listed[first:], strict=False):
+        for column, (key, example) in zip(
+            st.columns(EXAMPLES_ACROSS, border=True), listed[first:], strict=False
+        ):
             with column.container(gap="xsmall"):
-                st.button(example.title, on_click=_open_upload, args=[EXAMPLE + key], help=example.credit, width="stretch")
+                st.button(
+                    example.title,
+                    on_click=_open_upload,
+                    args=[EXAMPLE + key],
+                    help=example.credit,
+                    width="stretch",
+                )
                 st.caption(example.description)
 
 
@@ -87,7 +95,9 @@ def _trial(data: Data) -> None:
         library = workspace().library
         taken = [saved.project.name for saved in library.of(session.visitor.id)]
         name = made_unique([*dict.fromkeys(taken), project_name(library.store, data.source)])[0][-1]
-        session.open(library.create(session.visitor.id, Project(name, data), View(presenter(dataset).first_page)))
+        session.open(
+            library.create(session.visitor.id, Project(name, data), View(presenter(dataset).first_page))
+        )
         return
 
     def reread(_: str, **choices: Any) -> None:

@@ -31,17 +31,45 @@ def preparation_options(dataset: Dataset) -> None:
     with st.expander("More preparation"):
         row_filters(dataset)
         if not is_text:
-            _input(st.text_input, "Numbers that mean missing", "missing_codes", _written, _numbers, placeholder="such as 99, -1")
+            _input(
+                st.text_input,
+                "Numbers that mean missing",
+                "missing_codes",
+                _written,
+                _numbers,
+                placeholder="such as 99, -1",
+            )
             _choice("Size of each row", "normalise", ROW_SIZES)
-            _input(st.toggle, "Take logarithms", "log", help="log(1 + x), for values that span orders of magnitude.")
-        _input(st.number_input, "Keep only the most variable columns", "top_columns", min_value=2, step=100, placeholder="all")
+            _input(
+                st.toggle,
+                "Take logarithms",
+                "log",
+                help="log(1 + x), for values that span orders of magnitude.",
+            )
+        _input(
+            st.number_input,
+            "Keep only the most variable columns",
+            "top_columns",
+            min_value=2,
+            step=100,
+            placeholder="all",
+        )
 
 
 def _text_options() -> None:
     _choice("Term weights", "weighting", {"tfidf": "TF-IDF", "counts": "Counts"})
-    _input(st.text_input, "More words to leave out", "stop_words", ", ".join, _words, placeholder="such as said, mr")
+    _input(
+        st.text_input,
+        "More words to leave out",
+        "stop_words",
+        ", ".join,
+        _words,
+        placeholder="such as said, mr",
+    )
     with st.container(horizontal=True):
-        _input(st.number_input, "In at least (documents)", "min_documents", min_value=1, placeholder="automatic")
+        _input(
+            st.number_input, "In at least (documents)", "min_documents", min_value=1, placeholder="automatic"
+        )
         _input(st.number_input, "In at most (share)", "max_share", min_value=0.01, max_value=1.0, step=0.05)
     _input(st.toggle, "Two-word phrases", "phrases")
 
@@ -53,7 +81,14 @@ def _choice(label: str, name: str, titles: Mapping[str, str], **options: Any) ->
     def apply(chosen: str) -> None:
         session.change(changes.prepare(f"{label}: {titles[chosen]}", **{name: chosen}))
 
-    choice(label, titles, key=f"prepare {name}", value=getattr(session.data.preparation, name), apply=apply, **options)
+    choice(
+        label,
+        titles,
+        key=f"prepare {name}",
+        value=getattr(session.data.preparation, name),
+        apply=apply,
+        **options,
+    )
 
 
 def _input(
@@ -70,7 +105,14 @@ def _input(
         said = ("on" if given else "off") if isinstance(given, bool) else given or "none"
         session.change(changes.prepare(f"{label}: {said}", **{name: read(given)}))
 
-    bound(widget, label, key=f"prepare {name}", value=show(getattr(session.data.preparation, name)), apply=apply, **options)
+    bound(
+        widget,
+        label,
+        key=f"prepare {name}",
+        value=show(getattr(session.data.preparation, name)),
+        apply=apply,
+        **options,
+    )
 
 
 def _words(text: str) -> list[str]:
@@ -79,7 +121,9 @@ def _words(text: str) -> list[str]:
 
 def _written(codes: tuple[float, ...]) -> str:
     """With every digit, so that each reads back as the same number."""
-    return ", ".join(np.format_float_positional(code, trim="-") if abs(code) < 1e16 else repr(code) for code in codes)
+    return ", ".join(
+        np.format_float_positional(code, trim="-") if abs(code) < 1e16 else repr(code) for code in codes
+    )
 
 
 def _numbers(text: str) -> list[float]:

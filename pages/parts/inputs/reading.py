@@ -15,7 +15,19 @@ from pages.parts.widgets.controls import bound, choice
 Reread = Callable[..., None]
 """Takes a name for the change, and the choices as keywords."""
 
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "big5")
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "cp1254",
+    "cp932",
+    "cp949",
+    "gb18030",
+    "big5",
+)
 IMAGE_SIZES = (16, 24, 32, 48, 64, 96, 128, 256)
 
 
@@ -30,7 +42,9 @@ def transpose_switch(reading: Reading, reread: Reread, key: str = "transpose") -
     )
 
 
-def reading_options(reading: Reading, dataset: Dataset | None, reread: Reread, *, on_trial: bool = False) -> None:
+def reading_options(
+    reading: Reading, dataset: Dataset | None, reread: Reread, *, on_trial: bool = False
+) -> None:
     """`dataset` is None when the file could not be read, and then every choice is offered."""
     key = "trial" if on_trial else "project"
 
@@ -64,7 +78,11 @@ def reading_options(reading: Reading, dataset: Dataset | None, reread: Reread, *
     option("header", "First row", {None: "Automatic", True: "Holds the column names", False: "Holds data"})
     if dataset:
         texts = [reading.text_column, *dataset.annotations.select_dtypes(exclude="number")]
-        option("text_column", "Analyse a column as text", {None: "Automatic", **{name: name for name in texts if name}})
+        option(
+            "text_column",
+            "Analyse a column as text",
+            {None: "Automatic", **{name: name for name in texts if name}},
+        )
     bound(
         st.text_input,
         "Each row is an image of this size",

@@ -45,21 +45,32 @@ class Replacement:
             return
         before, after = datasets[session.data.source], datasets[self._in(session.data.source)]
         if self.keep_model is not None:
-            change = rereading.replace_data(self.upload, self.choices, datasets.__getitem__, keep_model=self.keep_model)
+            change = rereading.replace_data(
+                self.upload, self.choices, datasets.__getitem__, keep_model=self.keep_model
+            )
             if tried(change.edit(session.tab.project).data.prepare, "Preparing the data"):
-                selected = rereading.moved_view(session.view, before, after) if not session.view.step else session.view.unselected()
+                selected = (
+                    rereading.moved_view(session.view, before, after)
+                    if not session.view.step
+                    else session.view.unselected()
+                )
                 session.trial = None
                 session.change(change)
                 session.tab.view = selected.unzoomed().detached()
                 st.rerun()
         with st.container(border=True):
             name = workspace().store.upload_name(self.upload)
-            say("Replace the data with {}: {:,} samples x {:,} features".format(name, *after.values.shape), "name")
+            say(
+                "Replace the data with {}: {:,} samples x {:,} features".format(name, *after.values.shape),
+                "name",
+            )
             lost = list(rereading.left_behind(session.tab.project, before, after))
             draw(notes(lost or ["All of your work applies to the new file."]))
             with st.container(horizontal=True):
                 self._button("Refit", False, "Learn the preparation and every model anew, from the new file.")
-                self._button("Keep the model", True, "Place the new rows on the old models, so that the axes stay.")
+                self._button(
+                    "Keep the model", True, "Place the new rows on the old models, so that the axes stay."
+                )
                 cancel_button()
                 self._other_readings(after)
         raise Halt
@@ -78,7 +89,9 @@ class Replacement:
         return datasets
 
     def _button(self, label: str, keep_model: bool, help: str) -> None:
-        st.button(label, type="primary", help=help, on_click=_try, args=[replace(self, keep_model=keep_model)])
+        st.button(
+            label, type="primary", help=help, on_click=_try, args=[replace(self, keep_model=keep_model)]
+        )
 
     def _other_readings(self, dataset: Dataset | None) -> None:
         def reread(_: str, **choices: Any) -> None:

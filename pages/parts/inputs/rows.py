@@ -19,7 +19,11 @@ def row_filters(dataset: Dataset) -> None:
     data = current().data
     filters = dict(data.preparation.keep_labels)
     columns = [name for name in dataset.annotations if data.role(dataset, name) == "label"]
-    column = st.selectbox("Keep only some rows, by", columns, None, placeholder="Choose a label") if columns else None
+    column = (
+        st.selectbox("Keep only some rows, by", columns, None, placeholder="Choose a label")
+        if columns
+        else None
+    )
     if column and column not in filters:
         if is_categorical(dataset.annotations[column]):
             filters[column] = ()
@@ -30,7 +34,9 @@ def row_filters(dataset: Dataset) -> None:
 
 
 def _filter(dataset: Dataset, column: str, kept: tuple[str, ...]) -> None:
-    present = labels(dataset, column).value_counts().index[:MOST_LISTED] if has_column(dataset, column) else []
+    present = (
+        labels(dataset, column).value_counts().index[:MOST_LISTED] if has_column(dataset, column) else []
+    )
     bound(
         st.multiselect,
         escaped(f"Rows to keep, by {column}"),
@@ -48,7 +54,9 @@ def excluded_rows() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         say(f"{counted(len(excluded), 'row')} excluded", fit=True)
-        st.button("Bring all back", on_click=session.change, args=[changes.bring_back(excluded)], size="small")
+        st.button(
+            "Bring all back", on_click=session.change, args=[changes.bring_back(excluded)], size="small"
+        )
     if 1 < len(excluded) <= MOST_LISTED:
         bound(
             st.selectbox,

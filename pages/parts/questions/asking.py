@@ -102,14 +102,19 @@ def _target(context: Context, columns: list[str], target: str) -> None:
 
 
 def _colour_by_reliability() -> None:
-    st.caption("Point at a row to see its true neighbours ringed in every panel. Select a group to test it against noise.")
+    st.caption(
+        "Point at a row to see its true neighbours ringed in every panel. "
+        "Select a group to test it against noise."
+    )
     st.button("Colour each point by its reliability", on_click=lambda: current().update(by_reliability=True))
 
 
 def _keep_clusters(context: Context, found: Clusters) -> None:
     def keep() -> None:
         ids, data = context.prepared.row_ids, current().data
-        groups = {f"cluster {number + 1}": tuple(ids[found.labels == number]) for number in range(found.count)}
+        groups = {
+            f"cluster {number + 1}": tuple(ids[found.labels == number]) for number in range(found.count)
+        }
         others = [
             label
             for label in data.own_labels
@@ -133,10 +138,14 @@ def _new_rows(context: Context) -> None:
         shape = context.stored.image_shape or reading.image_shape
         session.change(changes.place_rows(Source(upload, replace(reading, sheet=None, image_shape=shape))))
 
-    st.caption("Upload a file with the same columns. Its rows are placed on this model, which does not change.")
+    st.caption(
+        "Upload a file with the same columns. Its rows are placed on this model, which does not change."
+    )
     uploader("Upload new rows", received, accept_multiple_files=True)
     if session.data.new_rows:
-        st.button("Remove the new rows", on_click=session.change, args=[changes.place_rows(None)], size="small")
+        st.button(
+            "Remove the new rows", on_click=session.change, args=[changes.place_rows(None)], size="small"
+        )
 
 
 def _save_new_rows(table: pd.DataFrame, job: Job) -> None:

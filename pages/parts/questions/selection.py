@@ -28,13 +28,19 @@ def selection(scene: Scene) -> None:
                 "Draw around points to select them in every panel. Click a point, or a label in the legend.",
                 width="content",
             )
-        if (excluded := context.data.preparation.exclude_rows) and excluded == session.data.preparation.exclude_rows:
+        if (
+            excluded := context.data.preparation.exclude_rows
+        ) and excluded == session.data.preparation.exclude_rows:
             st.space("stretch")
             say(f"{counted(len(excluded), 'row')} excluded", "quiet", fit=True)
-            st.button("Bring all back", on_click=session.change, args=[changes.bring_back(excluded)], size="small")
+            st.button(
+                "Bring all back", on_click=session.change, args=[changes.bring_back(excluded)], size="small"
+            )
     controls = {
         "test selection": lambda: switch("Is this group real?", "test_selection"),
-        "use the rest": lambda: st.button("Use the rest instead", size="small", on_click=lambda: session.set_display(versus="")),
+        "use the rest": lambda: st.button(
+            "Use the rest instead", size="small", on_click=lambda: session.set_display(versus="")
+        ),
     }
     draw(scene.selection, controls)
 
@@ -51,7 +57,12 @@ def _actions(context: Context) -> None:
             taken = any((group.label, group.name) == (label, name) for group in session.data.groups)
             rows = counted(int(chosen.sum()), "row")
             what = f'Add {rows} to "{name}"' if taken else f'Keep {rows} as "{name}"'
-            session.change(changes.keep_groups(what, label, {name: ids()}), colour=label, by_reliability=False, selection="")
+            session.change(
+                changes.keep_groups(what, label, {name: ids()}),
+                colour=label,
+                by_reliability=False,
+                selection="",
+            )
 
     st.subheader(f"{counted(int(chosen.sum()), 'row')} selected", width="content")
     st.button("Clear", on_click=lambda: session.update(selection=""), size="small")
@@ -64,7 +75,9 @@ def _actions(context: Context) -> None:
         help=f"At least {FEWEST_ROWS} rows must be left." if too_many else None,
     )
     with st.popover("Keep as a label", size="small"), st.form("keep", border=False, clear_on_submit=True):
-        st.text_input("Name of this group", key="group name", help="A name that is in use adds them to that group.")
+        st.text_input(
+            "Name of this group", key="group name", help="A name that is in use adds them to that group."
+        )
         st.form_submit_button("Keep", on_click=keep)
     if view.display.versus != view.selection:
         st.button(

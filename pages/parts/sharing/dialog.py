@@ -59,7 +59,11 @@ def _content(scene: Scene) -> None:
 
 def _no_picture(scene: Scene) -> None:
     if scene.is_fitted:
-        complain(" ".join(["This view has no picture to share.", *dict.fromkeys(each.problem for each in scene.fits)]))
+        complain(
+            " ".join(
+                ["This view has no picture to share.", *dict.fromkeys(each.problem for each in scene.fits)]
+            )
+        )
     elif any(each.job and current().requests.is_stopped(each.job) for each in scene.fits):
         st.info("A fit was stopped. Run it again, or remove its panel, to share this view.")
     else:
@@ -81,7 +85,9 @@ def _story(scene: Scene, shared: Shared) -> None:
     for part, widget in (("title", st.text_input), ("caption", st.text_area)):
         bound(widget, part.title(), key=part, value=getattr(view, part), apply=partial(_write, part))
     st.button("Add this view to the story", on_click=add)
-    st.caption(f"Steps so far: {len(session.tab.project.story)}. Order, share and present them on the Story page.")
+    st.caption(
+        f"Steps so far: {len(session.tab.project.story)}. Order, share and present them on the Story page."
+    )
 
 
 def _write(part: str, text: str) -> None:

@@ -15,7 +15,9 @@ LONGEST_SHOWN_CODE = 20_000
 
 
 def report_button(shared: Shared, name: str, complete: bool) -> None:
-    download("Download a report", shared.report, name, "One HTML file that opens with no server.", ready=complete)
+    download(
+        "Download a report", shared.report, name, "One HTML file that opens with no server.", ready=complete
+    )
 
 
 def bundle_button(shared: Shared) -> None:
@@ -29,7 +31,12 @@ def exports(scene: Scene, shared: Shared, complete: bool) -> None:
     _one_table(scene)
     with st.container(horizontal=True):
         if max(scene.context.prepared.values.shape) <= SHEET_ROWS:
-            download("Workbook of all tables", lambda: as_workbook(tables.all_tables(scene)), "tables.xlsx", ready=complete)
+            download(
+                "Workbook of all tables",
+                lambda: as_workbook(tables.all_tables(scene)),
+                "tables.xlsx",
+                ready=complete,
+            )
         if scene.context.selected.any():
             download("Selected rows", lambda: BOM + as_csv(tables.selected_rows(scene)), "selection.csv")
         bundle_button(shared)

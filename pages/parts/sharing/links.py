@@ -37,7 +37,9 @@ def link_maker(shared: Shared) -> None:
         st.code(address(s=link.token), language=None, wrap_lines=True)
     else:
         st.button("Create a link", type="primary", on_click=create, disabled=not shared.is_fitted)
-    st.caption("Whoever has the link sees exactly this, and can explore all of these data, until you revoke it.")
+    st.caption(
+        "Whoever has the link sees exactly this, and can explore all of these data, until you revoke it."
+    )
     if access().private:
         st.warning(
             "This server can be reached only from this computer, so a link opens only here. "
@@ -55,7 +57,9 @@ def _pass_on() -> None:
         st.markdown("Your changes are your own. To pass on the link that you were sent, copy this:")
     else:
         st.markdown("To pass this view on, copy this address. It lasts as long as the owner's link.")
-    st.code(address(s=str(tab.link)) if tab.saved else address(**tab.address()), language=None, wrap_lines=True)
+    st.code(
+        address(s=str(tab.link)) if tab.saved else address(**tab.address()), language=None, wrap_lines=True
+    )
 
 
 def link_list(links: Sequence[Link], place: str) -> None:
@@ -63,7 +67,9 @@ def link_list(links: Sequence[Link], place: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(f"{link.title}, {time.strftime('%d %b %Y', time.localtime(link.made)).lstrip('0')}")
             question = "Revoke this link? It stops working at once, for everyone who has it."
-            ask_first("Revoke", question, "Revoke the link", partial(_revoke, link), key=f"{place} {link.token}")
+            ask_first(
+                "Revoke", question, "Revoke the link", partial(_revoke, link), key=f"{place} {link.token}"
+            )
         st.code(address(s=link.token), language=None, wrap_lines=True)
 
 

@@ -71,9 +71,11 @@ class Requests(Fetcher):
         return workspace().remember(key, make)
 
     def end_run(self) -> Callable[[object], bytes | None] | None:
-        """Tell the runner all that is wanted now. Returns a feed that answers once it is time to run again."""
+        """Tell the runner all that is wanted now. Returns a feed that answers when to run again."""
         runner, viewer, watched = workspace().runner, self.viewer, self.watched
-        runner.want(viewer, self.needed, kept=self.elsewhere, ahead=sorted(self.idle, key=lambda task: task.seconds))
+        runner.want(
+            viewer, self.needed, kept=self.elsewhere, ahead=sorted(self.idle, key=lambda task: task.seconds)
+        )
         self._found = {}
 
         def any_ready(_: object) -> bytes | None:

@@ -46,7 +46,12 @@ def _plan_ahead(scene: Scene) -> None:
                 requests.elsewhere.append(job)
     if requests.stopped or scene.shows_equations:
         return
-    ahead = [each for job in jobs if job.seconds < LONGEST_AHEAD_SECONDS for each in _next_stops(job, context.shape)]
+    ahead = [
+        each
+        for job in jobs
+        if job.seconds < LONGEST_AHEAD_SECONDS
+        for each in _next_stops(job, context.shape)
+    ]
     requests.idle += ahead
     if not scene.layout:
         requests.idle += [Assess(job) for job in ahead if job.seconds < LONGEST_MEASURED_AHEAD_SECONDS]
@@ -61,7 +66,9 @@ def slider_stops(job: Job, shape: Shape) -> Iterator[tuple[float, Job]]:
 
 def _next_stops(job: Job, shape: Shape) -> list[Job]:
     stops = list(slider_stops(job, shape))
-    return [each for offset, each in stops if offset > 0][:1] + [each for offset, each in stops if offset < 0][-1:]
+    return [each for offset, each in stops if offset > 0][:1] + [
+        each for offset, each in stops if offset < 0
+    ][-1:]
 
 
 def _save_thumbnail(scene: Scene) -> None:

@@ -36,7 +36,9 @@ class Halt(Exception):
 class Session:
     def __init__(self, cookies: Mapping[str, str]) -> None:
         cookie = cookies.get(VISITOR_COOKIE)
-        self.visitor = Visitor(str(cookie) if is_visitor(cookie) else secrets.token_hex(16), access().admits(cookies))
+        self.visitor = Visitor(
+            str(cookie) if is_visitor(cookie) else secrets.token_hex(16), access().admits(cookies)
+        )
         self.requests = Requests(f"{self.visitor.id} {secrets.token_hex(8)}")
         self.opened: Tab | None = None
         self.trial: Callable[[], None] | None = None
@@ -118,7 +120,9 @@ class Session:
                 self.opened = open_address(library, self.visitor, query)
                 self.destination = None if "v" in query else self.view.page
             elif "v" in query:
-                self.opened = open_old_address(library, self.visitor, query["v"], private_server=access().private)
+                self.opened = open_old_address(
+                    library, self.visitor, query["v"], private_server=access().private
+                )
                 self.destination = self.view.page
 
     def begin_run(self) -> None:

@@ -1,12 +1,14 @@
 // Joins the figures to Streamlit: each kind of element, and the polling that keeps a page up to date.
 
 import { add } from "./dom.js";
+import { FileButton } from "./files.js";
 import { drawLegend } from "./legend.js";
-import { download, Link, pack, unpack } from "./link.js";
+import { download, downloadJson, Link, pack, unpack } from "./link.js";
 import { Panel } from "./panel.js";
 import { Chart } from "./plot.js";
 import { Slides } from "./slides.js";
 
+const ALIVE_MS = 2000;
 const link = new Link();
 const plotly = new Promise((onload, onerror) => {
   Object.assign(add(document.head, "script"), { src: new URL("plotly.js", import.meta.url), onload, onerror });
@@ -15,7 +17,22 @@ const plotly = new Promise((onload, onerror) => {
 // Each change of the view rewrites the address. Only a change of page deserves a step in the history.
 const pushState = history.pushState.bind(history);
 history.pushState = (state, title, url) =>
-  new URL(url, location).pathname === location.pathname ? history.replaceState(state, title, url) : pushState(state, title, url);
+  new URL(url, location).pathname === location.pathname
+    ? history.replaceState(state, title, url)
+    : pushState(state, title, url);
+
+// The second click of a double click would land on whatever the first one moved under the pointer.
+const REPEATABLE = ".st-key-history, .st-key-Another-row";
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest(".stButton button, .stFormSubmitButton button, .el-download");
+    if (event.detail < 2 || !button || button.closest(REPEATABLE)) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 /** Hands each answer of a feed to `hear`, which returns the next query, or null to stop. */
 async function follow(url, signal, hear, gone) {
@@ -46,7 +63,14 @@ class Follower {
   }
 }
 
+async function fetchAhead(slide) {
+  const { panels } = await downloadJson(slide);
+  await Promise.all(panels.map(({ points }) => points && download(points)));
+}
+
 const KINDS = {
+  download: async (element, report) => new FileButton(element, () => report({})),
+
   async chart(element) {
     await plotly;
     return new Chart(element);
@@ -69,7 +93,10 @@ const KINDS = {
         await panel.update(data);
         frames.follow(data.live, showFrame);
       },
-      remove: () => [frames, panel].forEach((part) => part.remove()),
+      remove() {
+        frames.remove();
+        panel.remove();
+      },
     };
   },
 
@@ -100,7 +127,7 @@ const KINDS = {
   async slides(element, report) {
     await plotly;
     element.classList.add("el-presenting");
-    const deck = new Slides(element, { keys: () => true });
+    const deck = new Slides(element, { keys: () => true, onMove: (slide) => report({ slide }) });
     const leave = (news) => {
       if (document.fullscreenElement) document.exitFullscreen();
       report(news);
@@ -108,23 +135,40 @@ const KINDS = {
     add(deck.steps, "button", "", "Explore").onclick = () => leave({ explore: deck.position });
     add(deck.steps, "button", "", "Full screen").onclick = () => document.documentElement.requestFullscreen();
     add(deck.steps, "button", "", "Close").onclick = () => leave({});
-    window.addEventListener("keydown", (event) => event.key === "Escape" && leave({}), { signal: deck.listening.signal });
+    window.addEventListener("keydown", (event) => event.key === "Escape" && leave({}), {
+      signal: deck.listening.signal,
+    });
     return {
-      update({ slides, start }) {
-        const first = !deck.slides.length;
+      async update({ slides, start }) {
+        const position = deck.slides.length ? Math.min(deck.position, slides.length - 1) : start;
         deck.slides = slides;
-        slides.forEach((slide) => slide.panels.forEach((panel) => download(panel.points)));
-        return first && deck.show(start);
+        if (slides[position] !== deck.address) await deck.show(position);
+        for (const address of slides.slice(position + 1, position + 3)) fetchAhead(address).catch(() => {});
       },
       remove: () => deck.remove(),
     };
   },
 
-  /** Asks for a rerun when something that the page waits for is ready. */
-  async watcher(element, report) {
+  /** Asks for a rerun when something that the page waits for is ready, or when `alive` no longer answers. */
+  async watcher(_element, report) {
     const follower = new Follower();
-    const ready = () => (report({}), null);
-    return { update: ({ url }) => follower.follow(url, ready, ready), remove: () => follower.remove() };
+    const rerun = () => {
+      report({});
+      return null;
+    };
+    let timer;
+    const check = async (alive) => (await fetch(alive).catch(() => null))?.status === 404 && rerun();
+    return {
+      update({ url, alive }) {
+        follower.follow(url, rerun, rerun);
+        clearInterval(timer);
+        if (alive) timer = setInterval(check, ALIVE_MS, alive);
+      },
+      remove() {
+        follower.remove();
+        clearInterval(timer);
+      },
+    };
   },
 };
 
@@ -134,12 +178,15 @@ export function render({ parentElement, data, setStateValue }) {
   if (!mounted.has(parentElement)) {
     const element = add(parentElement, "div");
     const entry = { element };
-    entry.queue = entry.made = KINDS[data.kind](element, (news) => entry.set("news", { ...news, at: performance.now() }));
+    entry.made = KINDS[data.kind](element, (news) => entry.set("news", { ...news, at: performance.now() }));
+    entry.queue = entry.made;
     mounted.set(parentElement, entry);
   }
   const entry = Object.assign(mounted.get(parentElement), { set: setStateValue, data });
   entry.element.style.height = data.height ?? "";
-  entry.queue = entry.queue.then(async () => entry.data === data && (await entry.made).update(data)).catch(console.error);
+  entry.queue = entry.queue
+    .then(async () => entry.data === data && (await entry.made).update(data))
+    .catch(console.error);
 }
 
 export function remove({ parentElement }) {

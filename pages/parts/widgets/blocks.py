@@ -84,7 +84,9 @@ def retry_button(task: Task[Any]) -> None:
     """One failed task can show in several places of a page."""
     drawn: Counter[str] = current().buttons
     drawn[task.key] += 1
-    st.button("Try again", key=f"retry {task.key} {drawn[task.key]}", on_click=workspace().runner.retry, args=[task])
+    st.button(
+        "Try again", key=f"retry {task.key} {drawn[task.key]}", on_click=workspace().runner.retry, args=[task]
+    )
 
 
 def ask(task: Task[T], doing: str, patience: float = 0.3) -> T | None:

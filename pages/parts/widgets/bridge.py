@@ -19,7 +19,12 @@ export default function (component) {
 
 
 def mount(
-    kind: str, key: str, on_news: Callable[[dict[str, Any]], None] = lambda news: None, *, width: Literal["stretch", "content"] = "stretch", **data: Any
+    kind: str,
+    key: str,
+    on_news: Callable[[dict[str, Any]], None] = lambda news: None,
+    *,
+    width: Literal["stretch", "content"] = "stretch",
+    **data: Any,
 ) -> None:
     """The element keeps its place in the page, and so its state, for as long as `key` stays the same."""
     component = st.components.v2.component(

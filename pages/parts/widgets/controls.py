@@ -1,7 +1,6 @@
 """Widgets that show a part of the view or the project, and write back to it."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -62,7 +61,9 @@ def switch(label: str, name: str, value: bool | None = None, **options: Any) -> 
     """A field of the view's `Display`. `value` is given for one whose default depends on the data."""
     session = current()
     value = getattr(session.view.display, name) if value is None else value
-    return bound(st.toggle, label, key=name, value=value, apply=lambda on: session.set_display(**{name: on}), **options)
+    return bound(
+        st.toggle, label, key=name, value=value, apply=lambda on: session.set_display(**{name: on}), **options
+    )
 
 
 def tabs(name: str, titles: Mapping[Any, str], *, label: str = "Show", required: bool = True) -> Any:

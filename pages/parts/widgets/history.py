@@ -10,7 +10,9 @@ from pages.parts.widgets.text import escaped, say
 
 def history_buttons() -> None:
     saved = current().tab.saved
-    with st.container(key="history", horizontal=True, gap="xxsmall", wrap=False, horizontal_alignment="right"):
+    with st.container(
+        key="history", horizontal=True, gap="xxsmall", wrap=False, horizontal_alignment="right"
+    ):
         _button("Undo", saved, saved.to_undo if saved else None, -1)
         _button("Redo", saved, saved.to_redo if saved else None, 1)
 
@@ -24,7 +26,9 @@ def _button(verb: str, saved: Saved | None, change: str | None, by: int) -> None
                 session.tab.step_through(saved, by)
 
     label = escaped(f"{verb}: {change}") if change else verb
-    st.button(label, key=verb, icon=f":material/{verb.lower()}:", type="tertiary", disabled=not change, on_click=act)
+    st.button(
+        label, key=verb, icon=f":material/{verb.lower()}:", type="tertiary", disabled=not change, on_click=act
+    )
 
 
 def step_banner() -> None:
@@ -34,7 +38,12 @@ def step_banner() -> None:
     if step is None or session.tab.data.same_as(project.data):
         return
     with st.container(horizontal=True, vertical_alignment="center", key="step"):
-        say(f"This is step {project.story.index(step) + 1}, with the data as they were when it was saved.", "quiet")
+        say(
+            f"This is step {project.story.index(step) + 1}, with the data as they were when it was saved.",
+            "quiet",
+        )
         st.button("Show the project as it is now", size="small", on_click=lambda: session.update(step=None))
         if step.data.preparation != project.data.preparation and step.data.rows_key == project.data.rows_key:
-            st.button("Use this preparation", size="small", on_click=session.change, args=[changes.prepare_as(step)])
+            st.button(
+                "Use this preparation", size="small", on_click=session.change, args=[changes.prepare_as(step)]
+            )

@@ -30,7 +30,9 @@ def stop_button(fitted: Fitted) -> None:
     if job is None or fitted.result or fitted.problem:
         return
     if job.key in stopped:
-        st.button("Run again", key=f"again {fitted.key}", on_click=stopped.discard, args=[job.key], size="small")
+        st.button(
+            "Run again", key=f"again {fitted.key}", on_click=stopped.discard, args=[job.key], size="small"
+        )
     else:
         st.button("Stop", key=f"stop {fitted.key}", on_click=stopped.add, args=[job.key], size="small")
 
@@ -56,7 +58,9 @@ def panel(picture: Picture, height: str = PICTURE_HEIGHT) -> None:
         "panel",
         f"panel {fitted.key}",
         lambda news: session.set_panel(fitted.key, zoom=news.get("zoom") and tuple(news["zoom"])),
-        subject=workspace().store.token(session.view.space, job.method, str(picture.axes), str(len(session.view.panels))),
+        subject=workspace().store.token(
+            session.view.space, job.method, str(picture.axes), str(len(session.view.panels))
+        ),
         live=_frames(job) if busy else None,
         busy=busy,
         height=height,
@@ -75,7 +79,7 @@ def _frames(job: Job) -> str:
 def legend(scene: Scene) -> None:
     """It also carries the rows and the selection, which all panels of the page share."""
     session, context = current(), scene.context
-    source, preparing, count = context.data.source, context.data.prepare, context.shape.rows
+    source, preparing, count = context.data.source, context.data.prepare, context.count
     neighbours = FindNeighbours(preparing)
     if count <= MOST_HOVERED_ROWS:
         session.requests.idle.append(neighbours)
@@ -86,7 +90,9 @@ def legend(scene: Scene) -> None:
 
     def card(query: Mapping[str, str]) -> bytes:
         dataset, prepared, row = workspace().get(source), workspace().get(preparing), row_in(query)
-        found = presenter(dataset).card(prepared.rows[row]) if dataset and prepared and row is not None else {}
+        found = (
+            presenter(dataset).card(prepared.rows[row]) if dataset and prepared and row is not None else {}
+        )
         return json.dumps(found).encode()
 
     def near(query: Mapping[str, str]) -> bytes:
@@ -94,9 +100,13 @@ def legend(scene: Scene) -> None:
         return json.dumps(found.rows[row].tolist() if found and row is not None else []).encode()
 
     def choose(news: Mapping[str, str]) -> None:
-        session.select(context, context.prepared.rows[np.flatnonzero(unpack(news.get("selection", ""), count))])
+        session.select(
+            context, context.prepared.rows[np.flatnonzero(unpack(news.get("selection", ""), count))]
+        )
 
     content = legend_content(scene, session.publish)
-    content["rows"]["cards"] = session.feed(card, preparing.key, "cards") if context.presenter.has_cards else None
+    content["rows"]["cards"] = (
+        session.feed(card, preparing.key, "cards") if context.presenter.has_cards else None
+    )
     content["rows"]["near"] = session.feed(near, neighbours.key)
     mount("legend", "legend", choose, **content)

@@ -21,7 +21,7 @@ def main_setting(context: Context, fitted: Fitted) -> None:
     name, described = next(iter(method.settings.items()))
     advice = None
     if job and method.advice:
-        advice = context.fetcher.fetch_when_idle(SuggestRank.of(job.data, job.method, job.params))
+        advice = context.fetcher.fetch_when_idle(SuggestRank.of(job.on_model.data, job.method, job.params))
     with st.container(gap=None):
         _setting(context, fitted, name, note=f" :gray[· {advice.mark}]" if advice else "")
         stops = described.stops_with(fitted.panel.value(name, context.shape), context.shape)
@@ -68,7 +68,9 @@ def _widget(described: Setting, shape: Shape, note: str, *, value: Any, **option
             choice(described.title, choices, value=value, **options)
         else:
             titles = {key: title[0].upper() + title[1:] for key, title in choices.items()}
-            choice(described.title, titles, widget=st.segmented_control, value=value, required=True, **options)
+            choice(
+                described.title, titles, widget=st.segmented_control, value=value, required=True, **options
+            )
         return
     stops = described.stops_with(value, shape)
     if not isinstance(stops, range):
@@ -76,7 +78,16 @@ def _widget(described: Setting, shape: Shape, note: str, *, value: Any, **option
         return
     last = max(stops[-1], stops[0] + stops.step)
     label = described.title + note
-    bound(st.slider, label, stops[0], last, step=stops.step, value=int(value), disabled=len(stops) < 2, **options)
+    bound(
+        st.slider,
+        label,
+        stops[0],
+        last,
+        step=stops.step,
+        value=int(value),
+        disabled=len(stops) < 2,
+        **options,
+    )
 
 
 def axes(key: PanelKey, names: list[str], shown: tuple[int, ...], prefix: str = "") -> None:
@@ -88,7 +99,13 @@ def axes(key: PanelKey, names: list[str], shown: tuple[int, ...], prefix: str = 
         current().set_panel(key, axes=tuple(swapped), zoom=None)
 
     for position, (title, index) in enumerate(zip(("Across", "Up", "Depth"), shown, strict=False)):
-        choice(title, dict(enumerate(names)), key=f"{prefix}axis {position} {key}", value=index, apply=partial(apply, position))
+        choice(
+            title,
+            dict(enumerate(names)),
+            key=f"{prefix}axis {position} {key}",
+            value=index,
+            apply=partial(apply, position),
+        )
 
 
 def _shown_components(fitted: Fitted) -> None:

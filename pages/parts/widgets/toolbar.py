@@ -21,7 +21,7 @@ def toolbar(context: Context, title: str = "") -> DeltaGenerator:
     dataset, kind, name = context.dataset, kind_of(context.dataset), current().tab.project.name
     with st.container(horizontal=True, vertical_alignment="center"):
         say(f"{title} of {name}" if title else name, "name", fit=True)
-        size = f"{context.shape.rows:,} {kind.row_noun}s × {context.shape.columns:,} {kind.column_noun}s"
+        size = f"{context.count:,} {kind.row_noun}s × {context.shape.columns:,} {kind.column_noun}s"
         with st.popover(size, type="tertiary"):
             draw(notes(dataset.notes + context.prepared.notes or ["Used as it was read."]))
         st.space("stretch")
@@ -63,7 +63,11 @@ def _colour(context: Context) -> None:
     columns = filter(None, [*labels, *context.presenter.colouring_features, context.label])
     choice(
         "Colour by",
-        {"": "No colour", **{name: f"Colour: {name}" for name in columns}, RELIABILITY: "Colour: reliability"},
+        {
+            "": "No colour",
+            **{name: f"Colour: {name}" for name in columns},
+            RELIABILITY: "Colour: reliability",
+        },
         key="colour",
         value=RELIABILITY if context.view.by_reliability else context.label or "",
         apply=apply,

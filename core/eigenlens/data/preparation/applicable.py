@@ -23,7 +23,9 @@ def applicable(choices: Preparation, dataset: Dataset) -> tuple[Preparation, lis
         notes.append(f"Not in these data: {counted(len(absent), 'excluded row')}, {listed(absent)}.")
     dropped = tuple(name for name in choices.drop_columns if has_column(dataset, name))
     added = tuple(name for name in choices.add_columns if name in dataset.annotations)
-    if lost := [name for name in (*choices.drop_columns, *choices.add_columns) if not has_column(dataset, name)]:
+    if lost := [
+        name for name in (*choices.drop_columns, *choices.add_columns) if not has_column(dataset, name)
+    ]:
         notes.append(f"Not in these data: {counted(len(lost), 'column')} with a chosen role, {listed(lost)}.")
     kept = replace(
         choices,

@@ -88,6 +88,10 @@ class Recipe:
 
     def apply(self, dataset: Dataset) -> Matrix:
         """One prepared row for each row of `dataset`. None is filtered out, and every gap is filled."""
+        return self.finish(self.inputs(dataset)[0], dataset)
+
+    def inputs(self, dataset: Dataset) -> tuple[Matrix, csr_array | None]:
+        """The first half of `apply`: the numeric columns in their own units, and which cells were filled."""
         require_columns(dataset, [*self.added, *(each.name for each in self.categories)], SAME_COLUMNS)
         values = self.source.apply(dataset).astype(self.dtype, copy=False)
         values = csr_array(values) if self.sparse else dense(values)
@@ -99,7 +103,12 @@ class Recipe:
             source = self.source
             names = source.terms if isinstance(source, Vocabulary) else source.names[source.used]
             refuse_infinite(values, names.append(pd.Index(self.added)))
-            values = self.filler.fill(values)
+            gaps = csr_array(matrices.with_cells(values, np.isnan(cells(values))))
+            return self.filler.fill(values), gaps
+        return values, None
+
+    def finish(self, values: Matrix, dataset: Dataset) -> Matrix:
+        """The second half."""
         if self.square:
             return self.square.apply(dense(values))
         values = matrices.take(rescale(values, self.normaliser, self.log), self.kept, axis=1)

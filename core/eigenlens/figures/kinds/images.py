@@ -131,7 +131,13 @@ class ImagesPresenter(Presenter):
         marks = maximum_filter(chosen.reshape(self.shape), visible, axes=(0, 1)).ravel()
         low, high = self.pixel_range
         marked = np.where(marks, -1, 0.7 * (means - low) / (high - low))
-        return [Html(gallery([(self.image(means), "Mean"), (signed_png(marked, self.shape, 1), "Chosen pixels")], 130))]
+        return [
+            Html(
+                gallery(
+                    [(self.image(means), "Mean"), (signed_png(marked, self.shape, 1), "Chosen pixels")], 130
+                )
+            )
+        ]
 
 
 def _tag(source: str) -> str:

@@ -75,13 +75,17 @@ class Presenter:
         table = self._labelled(content, rows)
         blocks: list[Block] = [Table(table, 410, None)]
         if len(rows) < count or content.shape[1] == MOST_FEATURES < features:
-            blocks.append(Text(f"Only this preview is cut to {len(table):,} rows and {table.shape[1]:,} columns."))
+            blocks.append(
+                Text(f"Only this preview is cut to {len(table):,} rows and {table.shape[1]:,} columns.")
+            )
         return blocks
 
     def _previewed(self, rows: Array) -> pd.DataFrame:
         return self.content(rows, MOST_FEATURES)
 
-    def _labelled(self, content: pd.DataFrame, rows: Array, leading: pd.DataFrame | None = None) -> pd.DataFrame:
+    def _labelled(
+        self, content: pd.DataFrame, rows: Array, leading: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
         dataset = self.dataset
         ignored = dataset.annotations.columns.isin(dataset.ignored)
         parts = [

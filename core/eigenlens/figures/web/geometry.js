@@ -10,7 +10,9 @@ export function bounds(points, traces = []) {
     if (y > top) top = y;
   };
   for (let at = 0; at < points.length; at += 2) include(points[at], points[at + 1]);
-  for (const trace of traces) trace.x.forEach((x, at) => x !== null && include(x, trace.y[at]));
+  for (const trace of traces) {
+    for (const [at, x] of trace.x.entries()) if (x !== null) include(x, trace.y[at]);
+  }
   const margin = 0.04 * Math.max(right - left, top - bottom) || 1;
   return left <= right ? [left - margin, right + margin, bottom - margin, top + margin] : [-1, 1, -1, 1];
 }

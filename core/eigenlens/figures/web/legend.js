@@ -13,7 +13,8 @@ export function drawLegend(element, link) {
   const levels = ramp ? groups.slice(0, -1) : [];
   if (ramp) {
     add(element, "span", "", levels[0].name);
-    add(element, "span", "el-ramp").style.background = `linear-gradient(to right, ${levels.map((level) => level.colour)})`;
+    add(element, "span", "el-ramp").style.background =
+      `linear-gradient(to right, ${levels.map((level) => level.colour)})`;
     add(element, "span", "", levels.at(-1).name);
   }
   groups.forEach((group, code) => {

@@ -6,7 +6,8 @@ export const embedded = new Map();
 
 /** The bytes at an address whose content never changes. The last few dozen are kept. */
 export function download(url) {
-  if (embedded.has(url)) return Promise.resolve(Uint8Array.from(atob(embedded.get(url)), (byte) => byte.charCodeAt(0)).buffer);
+  if (embedded.has(url))
+    return Promise.resolve(Uint8Array.from(atob(embedded.get(url)), (byte) => byte.charCodeAt(0)).buffer);
   const bytes =
     downloads.get(url) ??
     fetch(url).then((response) => {
@@ -28,7 +29,7 @@ export async function downloadJson(url) {
 export function pack(selected) {
   if (!selected) return "";
   const bytes = new Uint8Array(Math.ceil(selected.length / 8));
-  selected.forEach((chosen, row) => (bytes[row >> 3] |= chosen << (row & 7)));
+  for (let row = 0; row < selected.length; row++) bytes[row >> 3] |= selected[row] << (row & 7);
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
@@ -56,7 +57,8 @@ export class Link extends EventTarget {
   }
 
   async update({ rows, colours }) {
-    const latest = (this.latest = {});
+    const latest = {};
+    this.latest = latest;
     const codes = new Uint8Array(await download(colours.codes));
     if (latest !== this.latest) return false;
     const fresh = rows.ids !== this.rows.ids;
@@ -95,7 +97,9 @@ export class Link extends EventTarget {
     clearTimeout(this.lingering);
     if (row < 0 || !this.rows.near) return;
     this.lingering = setTimeout(async () => {
-      const near = await fetch(`${this.rows.near}?row=${row}`).then((answer) => answer.json()).catch(() => []);
+      const near = await fetch(`${this.rows.near}?row=${row}`)
+        .then((answer) => answer.json())
+        .catch(() => []);
       if (row !== this.hovered) return;
       this.near = near;
       this.emit("near");

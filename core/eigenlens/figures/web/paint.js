@@ -1,6 +1,7 @@
 // Points stamped straight into a canvas's pixels. That needs no WebGL, and takes milliseconds for 100,000.
 
 const FADED = "#8b93a1";
+const MOST_TRIED_NAMES = 4000;
 const stamps = new Map();
 
 export function outline(context, shape, x, y, radius) {
@@ -8,7 +9,13 @@ export function outline(context, shape, x, y, radius) {
   if (shape === "square") {
     context.rect(x - 0.88 * radius, y - 0.88 * radius, 1.76 * radius, 1.76 * radius);
   } else if (shape === "diamond") {
-    for (const [dx, dy] of [[1, 0], [0, 1], [-1, 0], [0, -1]]) context.lineTo(x + 1.25 * radius * dx, y + 1.25 * radius * dy);
+    for (const [dx, dy] of [
+      [1, 0],
+      [0, 1],
+      [-1, 0],
+      [0, -1],
+    ])
+      context.lineTo(x + 1.25 * radius * dx, y + 1.25 * radius * dy);
   } else if (shape === "cross") {
     context.rect(x - 1.2 * radius, y - 0.4 * radius, 2.4 * radius, 0.8 * radius);
     context.rect(x - 0.4 * radius, y - 1.2 * radius, 0.8 * radius, 2.4 * radius);
@@ -39,7 +46,7 @@ function stamp(shape, radius) {
 
 /** Smaller and fainter as the points crowd their area. */
 export function marker(count, width, height) {
-  const radius = Math.min(Math.max(0.17 * (width * height) ** 0.5 / count ** 0.445, 0.7), 4.5);
+  const radius = Math.min(Math.max((0.17 * (width * height) ** 0.5) / count ** 0.445, 0.7), 4.5);
   return { radius, opacity: count > 30000 ? 0.55 : count > 3000 ? 0.75 : 0.88 };
 }
 
@@ -64,7 +71,7 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
   const count = pixels.length / 2;
   const { codes, selected } = link;
   let drawn = 0; // a method that samples leaves the other rows at NaN
-  for (let at = 0; at < pixels.length; at += 2) drawn += pixels[at] === pixels[at];
+  for (let at = 0; at < pixels.length; at += 2) drawn += !Number.isNaN(pixels[at]);
   const { radius, opacity } = marker(drawn, width, height);
   const step = stride(count);
 
@@ -94,35 +101,66 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
     }
   };
   if (selected) layer(0, radius, count > 30000 ? 0.08 : count > 3000 ? 0.14 : 0.28, () => FADED);
-  const size = selected ? Math.min(Math.max(radius, marker(link.selectedCount, width, height).radius * 0.6), 2.5 * radius + 1) : radius;
+  const size = selected
+    ? Math.min(Math.max(radius, marker(link.selectedCount, width, height).radius * 0.6), 2.5 * radius + 1)
+    : radius;
   layer(1, size, selected ? 0.95 : opacity, (group) => group.colour);
   context.putImageData(image, 0, 0);
 }
 
 export const fewSelected = (link) => link.selected && link.selectedCount <= 25;
 
-/** Row ids beside their points wherever there is room, earlier rows first. None covers one of a few selected points. */
-export function writeNames(canvas, pixels, link, { width, height, background, text, font, size }) {
-  const context = canvas.getContext("2d");
-  context.save();
-  context.scale(window.devicePixelRatio, window.devicePixelRatio);
-  Object.assign(context, { font: `${size}px ${font}`, fillStyle: text, strokeStyle: background, lineWidth: 3, lineJoin: "round" });
+/** Whether the points carry their row ids. */
+export const hasNames = (link) => Boolean(link.ids && (link.rows.names || fewSelected(link)));
+
+/**
+ * Places for row ids beside their points, wherever there is room, earlier rows first. None covers one of a few
+ * selected points. Each is {name, left, right, line}, in pixels.
+ */
+export function placeNames(pixels, link, { width, height, font, size }) {
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  ruler.font = `${size}px ${font}`;
   const placed = [];
   const spared = fewSelected(link) ? [...link.selected.keys()].filter((row) => link.selected[row]) : [];
   const covers = (left, span, line) =>
-    spared.some((row) => pixels[2 * row] > left - 4 && pixels[2 * row] < left + span + 4 && Math.abs(pixels[2 * row + 1] - line + size / 3) < 0.8 * size);
+    spared.some(
+      (row) =>
+        pixels[2 * row] > left - 4 &&
+        pixels[2 * row] < left + span + 4 &&
+        Math.abs(pixels[2 * row + 1] - line + size / 3) < 0.8 * size,
+    );
+  const collides = (left, span, line) =>
+    placed.some(
+      (other) => left < other.right + 8 && left + span > other.left - 8 && Math.abs(line - other.line) < size + 4,
+    );
   const room = (width * height) / (14 * size * size);
-  for (let row = 0, tried = 0; row < link.ids.length && placed.length < room && tried < 4000; row++) {
-    const [x, y] = [pixels[2 * row] + 5, pixels[2 * row + 1] - 4];
-    if ((link.selected && !link.selected[row]) || !(x > 0 && x < width && y > size && y < height)) continue;
+  for (let row = 0, tried = 0; row < link.ids.length && placed.length < room && tried < MOST_TRIED_NAMES; row++) {
+    const [x, line] = [pixels[2 * row] + 5, pixels[2 * row + 1] - 4];
+    if ((link.selected && !link.selected[row]) || !(x > 0 && x < width && line > size && line < height)) continue;
     tried++;
     const name = link.ids[row].slice(0, 24);
-    const span = context.measureText(name).width;
-    const left = x + span > width || covers(x, span, y) ? x - 10 - span : x;
-    if (covers(left, span, y) || placed.some(([l, r, line]) => left < r + 8 && left + span > l - 8 && Math.abs(y - line) < size + 4)) continue;
-    placed.push([left, left + span, y]);
-    context.strokeText(name, left, y);
-    context.fillText(name, left, y);
+    const span = ruler.measureText(name).width;
+    const left = x + span > width || covers(x, span, line) ? x - 10 - span : x;
+    if (!covers(left, span, line) && !collides(left, span, line)) placed.push({ name, left, right: left + span, line });
+  }
+  return placed;
+}
+
+export function writeNames(canvas, pixels, link, look) {
+  const { background, text, font, size } = look;
+  const context = canvas.getContext("2d");
+  context.save();
+  context.scale(window.devicePixelRatio, window.devicePixelRatio);
+  Object.assign(context, {
+    font: `${size}px ${font}`,
+    fillStyle: text,
+    strokeStyle: background,
+    lineWidth: 3,
+    lineJoin: "round",
+  });
+  for (const { name, left, line } of placeNames(pixels, link, look)) {
+    context.strokeText(name, left, line);
+    context.fillText(name, left, line);
   }
   context.restore();
 }

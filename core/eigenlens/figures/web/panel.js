@@ -3,12 +3,15 @@
 import { add } from "./dom.js";
 import { bounds, inside, nearest, toPixels, toScale } from "./geometry.js";
 import { download } from "./link.js";
-import { fewSelected, paint, writeNames } from "./paint.js";
+import { hasNames, paint, writeNames } from "./paint.js";
 import { react, theme } from "./plot.js";
 import { panelFigure, saveButtons } from "./saving.js";
 
 const GLIDE_MS = 900;
-const BLANK = { data: [], layout: { xaxis: { showticklabels: false, zeroline: false }, yaxis: { showticklabels: false, zeroline: false } } };
+const BLANK = {
+  data: [],
+  layout: { xaxis: { showticklabels: false, zeroline: false }, yaxis: { showticklabels: false, zeroline: false } },
+};
 
 export class Panel {
   points = null;
@@ -42,7 +45,8 @@ export class Panel {
 
   /** With no `points`, the last picture stays, dimmed, until a frame or a result replaces it. */
   async update({ figure, points, caption, zoom, subject, title, busy, from, codes }) {
-    const latest = (this.latest = {});
+    const latest = {};
+    this.latest = latest;
     const loaded = points && new Float32Array(await download(points));
     const ownCodes = codes && new Uint8Array(await download(codes));
     if (latest !== this.latest) return;
@@ -53,7 +57,8 @@ export class Panel {
     this.caption.textContent = caption;
     this.progress.hidden = !busy;
     this.canvas.setAttribute("aria-label", `${title}. ${caption}`);
-    this.glide = from && !matchMedia("(prefers-reduced-motion: reduce)").matches ? { from, start: performance.now() } : null;
+    this.glide =
+      from && !matchMedia("(prefers-reduced-motion: reduce)").matches ? { from, start: performance.now() } : null;
     await this.redraw();
     if (latest !== this.latest) return;
     const unfinished = this.element.dataset.state === "live" && this.element.dataset.title === title;
@@ -81,8 +86,17 @@ export class Panel {
     if (!(width > 0 && height > 0)) return; // not laid out yet
     this.area = { left: margin.l, top: margin.t, width, height };
     this.extent = this.zoom ?? bounds(this.points ?? [], data);
-    const box = (this.box = toScale(this.extent, width, height));
-    const frame = { showgrid: false, automargin: false, showline: true, mirror: true, linecolor: "rgba(139,147,161,0.3)", nticks: 6 };
+    const box = toScale(this.extent, width, height);
+    this.box = box;
+    this.config ??= { responsive: false, doubleClick: false, modeBarButtons: this.buttons() };
+    const frame = {
+      showgrid: false,
+      automargin: false,
+      showline: true,
+      mirror: true,
+      linecolor: "rgba(139,147,161,0.3)",
+      nticks: 6,
+    };
     // Plotly offers its lasso only to a figure with something to select.
     const anchor = { type: "scatter", mode: "markers", x: [box[0]], y: [box[2]], marker: { opacity: 0 }, opacity: 0 };
     const drawn = react(
@@ -100,7 +114,7 @@ export class Panel {
         xaxis: { ...layout.xaxis, ...frame, range: box.slice(0, 2) },
         yaxis: { ...layout.yaxis, ...frame, range: box.slice(2) },
       },
-      (this.config ??= { responsive: false, doubleClick: false, modeBarButtons: this.buttons() }),
+      this.config,
     );
     this.repaint();
     await drawn;
@@ -119,7 +133,7 @@ export class Panel {
     if (this.glide) this.advanceGlide();
     const look = { width, height, ...theme(this.element) };
     paint(canvas, this.pixels, this.colouring, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
-    if (link.ids && (link.rows.names || fewSelected(link))) writeNames(canvas, this.pixels, link, look);
+    if (hasNames(link)) writeNames(canvas, this.pixels, link, look);
     this.element.dataset.selected = link.selectedCount;
     this.markHover();
   }
@@ -143,7 +157,14 @@ export class Panel {
   }
 
   buttons() {
-    const tool = (name, title, icon) => ({ name, title, icon, attr: "dragmode", val: name, click: () => this.link.use(name) });
+    const tool = (name, title, icon) => ({
+      name,
+      title,
+      icon,
+      attr: "dragmode",
+      val: name,
+      click: () => this.link.use(name),
+    });
     const { lasso, zoombox, pan, home } = Plotly.Icons;
     return [
       [tool("lasso", "Lasso (hold Shift to add)", lasso), tool("zoom", "Zoom", zoombox), tool("pan", "Pan", pan)],
@@ -163,7 +184,9 @@ export class Panel {
     if (this.heard) return;
     this.heard = true;
     const boxOf = (change) => {
-      const edges = ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map((name) => change[name]);
+      const edges = ["xaxis.range[0]", "xaxis.range[1]", "yaxis.range[0]", "yaxis.range[1]"].map(
+        (name) => change[name],
+      );
       return edges.some((edge) => edge !== undefined) && edges.map((edge, at) => edge ?? this.box[at]);
     };
     this.plot.on("plotly_selected", (event) => {
@@ -194,7 +217,9 @@ export class Panel {
       this.pointed = false;
       this.link.hover(-1);
     });
-    on(this.stage, "pointerdown", (event) => (this.pressed = event.target.closest(".nsewdrag") && !event.button ? event : null));
+    on(this.stage, "pointerdown", (event) => {
+      this.pressed = event.target.closest(".nsewdrag") && !event.button ? event : null;
+    });
     // Plotly covers the page during a press, so the release does not reach the panel.
     on(window, "pointerup", (event) => {
       const { pressed } = this;
@@ -226,7 +251,10 @@ export class Panel {
     for (const row of pixels ? this.link.near : []) {
       const [x, y] = [pixels[2 * row], pixels[2 * row + 1]];
       if (!(x >= 0 && y >= 0 && x <= area.width && y <= area.height)) continue;
-      Object.assign(add(this.nearRings, "div", "el-near").style, { left: `${area.left + x}px`, top: `${area.top + y}px` });
+      Object.assign(add(this.nearRings, "div", "el-near").style, {
+        left: `${area.left + x}px`,
+        top: `${area.top + y}px`,
+      });
     }
   }
 
@@ -238,7 +266,8 @@ export class Panel {
     ring.hidden = !(x >= 0 && y >= 0 && x <= this.area.width && y <= this.area.height);
     tip.hidden = ring.hidden || !this.pointed;
     if (ring.hidden) return;
-    for (const { style } of [ring, tip]) Object.assign(style, { left: `${this.area.left + x}px`, top: `${this.area.top + y}px` });
+    for (const { style } of [ring, tip])
+      Object.assign(style, { left: `${this.area.left + x}px`, top: `${this.area.top + y}px` });
     if (tip.hidden) return;
     tip.style.translate = `${x > this.area.width / 2 ? "calc(-100% - 12px)" : "12px"} ${y > this.area.height / 2 ? "-100%" : "0"}`;
     tip.replaceChildren();

@@ -19,7 +19,12 @@ export function theme(element) {
 function template(element) {
   const { text, background, accent, font, size } = theme(element);
   const [faint, clear] = ["rgba(139,147,161,0.18)", "rgba(0,0,0,0)"];
-  const axis = { gridcolor: faint, zerolinecolor: "rgba(139,147,161,0.4)", automargin: true, title: { standoff: 6, font: { size: 1.05 * size } } };
+  const axis = {
+    gridcolor: faint,
+    zerolinecolor: "rgba(139,147,161,0.4)",
+    automargin: true,
+    title: { standoff: 6, font: { size: 1.05 * size } },
+  };
   const wall = { gridcolor: "rgba(139,147,161,0.4)", showbackground: false, showspikes: false };
   return {
     layout: {
@@ -52,7 +57,9 @@ export class Chart {
 
   async update({ figure, revision }) {
     const modeBarButtons = figure.layout.scene ? [["resetCameraDefault3d"]] : [["resetScale2d"]];
-    modeBarButtons.push(saveButtons(() => ({ data: this.element.data, layout: { ...this.element.layout }, name: "chart" })));
+    modeBarButtons.push(
+      saveButtons(() => ({ data: this.element.data, layout: { ...this.element.layout }, name: "chart" })),
+    );
     await react(this.element, figure.data, { ...figure.layout, uirevision: revision }, { modeBarButtons });
   }
 

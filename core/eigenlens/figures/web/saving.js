@@ -1,11 +1,15 @@
 // Figures as SVG and PNG files, dark on white whatever the page's theme.
 
-import { paint } from "./paint.js";
 import { toPixels, toScale } from "./geometry.js";
+import { hasNames, paint, placeNames } from "./paint.js";
 
 const MOST_VECTOR_POINTS = 20000;
 const [SHEET_WIDTH, SHEET_HEIGHT] = [900, 620];
-const PAPER = { paper_bgcolor: "white", plot_bgcolor: "white", font: { family: "Helvetica, Arial, sans-serif", size: 16, color: "#1b2430" } };
+const PAPER = {
+  paper_bgcolor: "white",
+  plot_bgcolor: "white",
+  font: { family: "Helvetica, Arial, sans-serif", size: 16, color: "#1b2430" },
+};
 
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
@@ -26,6 +30,26 @@ export function saveButtons(make) {
   }));
 }
 
+/** The row ids that the panel writes, as a trace of text that is placed for the sheet's own size. */
+function namesTrace(points, link, box, width, height) {
+  const font = { family: PAPER.font.family, size: 13 };
+  const placed = placeNames(toPixels(points, box, width, height), link, {
+    width,
+    height,
+    font: font.family,
+    size: font.size,
+  });
+  const [left, right, bottom, top] = box;
+  return {
+    type: "scatter",
+    mode: "text",
+    x: placed.map((name) => left + ((right - left) * (name.left + name.right)) / 2 / width),
+    y: placed.map((name) => top - ((top - bottom) * (name.line - font.size / 3)) / height),
+    text: placed.map(({ name }) => plain(name)),
+    textfont: { ...font, shadow: "0 0 3px white" },
+  };
+}
+
 /** A panel as a whole Plotly figure. A great many points become one image under vector axes and text. */
 export function panelFigure({ points, figure, extent, colouring: link, element }) {
   const { groups, ramp, title } = link.colours;
@@ -34,7 +58,14 @@ export function panelFigure({ points, figure, extent, colouring: link, element }
   const box = toScale(extent, width, height);
   const vector = link.rows.count <= MOST_VECTOR_POINTS;
   const size = Math.min(Math.max(200 / link.rows.count ** 0.445, 3), 10);
-  const trace = (marker, more) => ({ type: "scatter", mode: "markers", x: [null], y: [null], marker: { size, opacity: 0.85, ...marker }, ...more });
+  const trace = (marker, more) => ({
+    type: "scatter",
+    mode: "markers",
+    x: [null],
+    y: [null],
+    marker: { size, opacity: 0.85, ...marker },
+    ...more,
+  });
   const faded = trace({ color: "#d5d9e0" }, { showlegend: false });
   const traces = groups.map(({ name, colour, shape, count }, code) => {
     const listed = Boolean(title) && (ramp ? code % 8 === 0 || (code >= groups.length - 2 && count > 0) : count > 0);
@@ -50,13 +81,28 @@ export function panelFigure({ points, figure, extent, colouring: link, element }
   } else {
     const canvas = document.createElement("canvas");
     const large = { width: 3 * width, height: 3 * height };
-    paint(canvas, toPixels(points, box, large.width, large.height), link, { ...large, background: "white", enlarge: 1 });
-    images.push({ source: canvas.toDataURL(), xref: "paper", yref: "paper", x: 0, y: 1, sizex: 1, sizey: 1, sizing: "stretch", layer: "below" });
+    paint(canvas, toPixels(points, box, large.width, large.height), link, {
+      ...large,
+      background: "white",
+      enlarge: 1,
+    });
+    images.push({
+      source: canvas.toDataURL(),
+      xref: "paper",
+      yref: "paper",
+      x: 0,
+      y: 1,
+      sizex: 1,
+      sizey: 1,
+      sizing: "stretch",
+      layer: "below",
+    });
   }
+  const overlays = hasNames(link) ? [...figure.data, namesTrace(points, link, box, width, height)] : figure.data;
   const frame = { showgrid: false, showline: true, mirror: true, linecolor: "#c5cbd6", automargin: false };
   return {
     name: element.dataset.title,
-    data: [faded, ...traces, ...figure.data.map((overlay) => ({ ...overlay, showlegend: false }))],
+    data: [faded, ...traces, ...overlays.map((overlay) => ({ ...overlay, showlegend: false }))],
     layout: {
       ...figure.layout,
       margin,

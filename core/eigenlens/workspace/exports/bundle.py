@@ -52,7 +52,9 @@ def write_bundle(cache: Cache, project: Project, view: View, jobs: Sequence[Job]
     folders = {f"fits/{number}": cache.place(job.key) for number, job in enumerate(jobs)}
     if not all(map(archive.is_sound, folders.values())):
         raise InputError("A result was cleared from the cache just now. Reload the page, and try again.")
-    folders |= {f"files/{number}": cache.store.folder("uploads", upload) for upload, number in numbers.items()}
+    folders |= {
+        f"files/{number}": cache.store.folder("uploads", upload) for upload, number in numbers.items()
+    }
     contents = map_sources(Contents(project, view, tuple(jobs)), _renaming(lambda upload: numbers[upload]))
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as bundle:
@@ -103,7 +105,9 @@ class _Reader:
             raise InputError("This is not an Eigenlens bundle. Export one from the Share dialog.")
         index = json.loads(bundle.read("bundle.json"))
         if index["format"] > FORMAT:
-            raise InputError(f"The bundle has format {index['format']}, and this server reads up to {FORMAT}. Upgrade it.")
+            raise InputError(
+                f"The bundle has format {index['format']}, and this server reads up to {FORMAT}. Upgrade it."
+            )
         if len(index["jobs"]) > MOST_FITS:
             raise InputError(f"The bundle has more than {MOST_FITS} fits. Export a shorter story.")
         return index
@@ -118,7 +122,9 @@ class _Reader:
 
         def located(source: Source) -> Source:
             tables = (self._upload("annotations/"),) if self._names("annotations/") else ()
-            return replace(source, upload=source.upload if source.is_example else self._upload("data/"), tables=tables)
+            return replace(
+                source, upload=source.upload if source.is_example else self._upload("data/"), tables=tables
+            )
 
         converter = Converter(Work(open_cache(self.store), lambda step: None).obtain, located)
         with serial_blas():

@@ -24,7 +24,7 @@ def legend_content(scene: Scene, publish: Publish) -> dict[str, Any]:
         f"{context.data.prepare.key} ids", lambda: json.dumps(context.prepared.row_ids.tolist()).encode()
     )
     return {
-        "rows": {"count": context.shape.rows, "ids": publish(ids), "names": context.shows_names},
+        "rows": {"count": context.count, "ids": publish(ids), "names": context.shows_names},
         "colours": colours.to_plain(publish(colours.codes.tobytes())),
         "selection": pack(context.selected),
     }
@@ -44,7 +44,9 @@ def panel_content(picture: Picture, publish: Publish) -> dict[str, Any]:
     return content | {"figure": picture.figure, "points": publish(picture.points.tobytes()), "codes": codes}
 
 
-def slide(scene: Scene | Sequence[Block], view: View, publish: Publish, *, quality: bool = False) -> dict[str, Any]:
+def slide(
+    scene: Scene | Sequence[Block], view: View, publish: Publish, *, quality: bool = False
+) -> dict[str, Any]:
     """With `quality`, the table of measures is there even if the page does without it.
 
     An open question's answer stands beside a lone picture, and the page's own side then goes below.
@@ -73,4 +75,6 @@ def _all_cards(scene: Scene, publish: Publish) -> str | None:
     if not (presenter.has_cards and scene.pictures) or len(rows) > MOST_CARDS:
         return None
     key = f"{context.data.prepare.key} cards"
-    return publish(context.fetcher.remember(key, lambda: json.dumps([presenter.card(row) for row in rows]).encode()))
+    return publish(
+        context.fetcher.remember(key, lambda: json.dumps([presenter.card(row) for row in rows]).encode())
+    )

@@ -27,16 +27,24 @@ def python_code(scene: Scene, store: Store) -> str:
         job, result = picture.fitted.job, picture.fitted.result
         assert job and result
         settings = job.params | ({"seed": job.seed} if result.method.seeded else {})
-        script.lines.append(f"    el.fit(data, {job.method!r}{_keywords(settings)}{', **prepare' if preparation else ''}),")
+        script.lines.append(
+            f"    el.fit(data, {job.method!r}{_keywords(settings)}{', **prepare' if preparation else ''}),"
+        )
     script.lines.append("]")
     if context.data.model:
         script.load("new", context.data.source, _joined_tables(scene, context.data.prepare))
         script.lines.append("print(*(el.place(result, new) for result in results), sep='\\n')")
         return script.text()
-    axes = [result.shown_axes(each.axes) if each.axes else None for each, result in zip(pictures, scene.results, strict=True)]
+    axes = [
+        result.shown_axes(each.axes) if each.axes else None
+        for each, result in zip(pictures, scene.results, strict=True)
+    ]
     options = ({"axes": axes} if any(axes) else {}) | ({"label": context.label} if context.label else {})
     unlabelled = "" if context.label else '.drop(columns="label_agreement")'
-    script.lines += [f'quality = el.compare(results, on="picture"{_keywords(options)}){unlabelled}', "print(quality)"]
+    script.lines += [
+        f'quality = el.compare(results, on="picture"{_keywords(options)}){unlabelled}',
+        "print(quality)",
+    ]
     return script.text()
 
 

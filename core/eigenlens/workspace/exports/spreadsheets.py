@@ -2,14 +2,11 @@
 
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import pandas as pd
 
-from eigenlens.arrays import Array, dense
-from eigenlens.data.dataset import Dataset
 from eigenlens.errors import InputError
-from eigenlens.methods.result import Result
 
 SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_383
 LONGEST_SHEET_NAME = 31

@@ -57,5 +57,7 @@ def all_tables(scene: Scene) -> dict[str, pd.DataFrame]:
         measures = scene.comparison.table.dropna(axis=1, how="all")
         tables["quality"] = measures.rename(columns=lambda name: MEASURES[name].title)
     for number, (picture, result) in enumerate(pictures, start=1):
-        tables |= {f"{number} {result.method.key} {name}": table(picture, name) for name in table_names(picture)}
+        tables |= {
+            f"{number} {result.method.key} {name}": table(picture, name) for name in table_names(picture)
+        }
     return tables

@@ -1,23 +1,24 @@
 """What format 1 meant where it left a choice to a default.
 
-Conversion writes these out, so that old views keep their points. Whoever changes a default, or adds a setting
-whose default changes results, adds the old value here. tests/workspace/test_format_1.py holds the points.
+Conversion writes these out, so that old views keep their points. Whoever changes a default adds the old value
+here, or for a new setting of a method, as its `formerly`.
+tests/workspace/test_format_1.py holds the points.
 """
 
 from typing import Any
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.methods.settings import Shape
+from eigenlens.workspace.tasks.fitting import added_settings
 
-READING: dict[str, Any] = {}
-ADDED_SETTINGS: dict[str, dict[str, Any]] = {}
-"""By method: settings that format 1 did not have, with the values that give its results."""
+PREPARATION = {"extremes": "keep", "square": "rows"}
+"""Choices that format 1 did not have, at the values that give its results."""
 
 
-def preparation(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
-    if stored["scale"] != "auto":
-        return stored
-    return stored | {"scale": "standard" if dataset.kind == "table" else "none"}
+def preparation(stored: dict[str, Any], dataset: Dataset | None) -> dict[str, Any]:
+    if stored["scale"] == "auto" and dataset:
+        stored = stored | {"scale": "standard" if dataset.kind == "table" else "none"}
+    return PREPARATION | stored
 
 
 def settings(method: str, shape: Shape) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def settings(method: str, shape: Shape) -> dict[str, Any]:
         },
         "keyfeatures": {"label": "", "cut": "median"},
     }
-    return opening[method] | ADDED_SETTINGS.get(method, {})
+    return opening[method] | added_settings(method)
 
 
 def shared_rank(shape: Shape, images: bool) -> int:

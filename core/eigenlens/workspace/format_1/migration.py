@@ -56,12 +56,16 @@ def _migrate(store: Store) -> None:
     for upload, plain in latest.items():
         _make_project(library, owners[upload], plain)
     for folder in sorted((store.home / "links").iterdir(), key=lambda folder: -folder.stat().st_mtime):
-        _convert_link(library, folder, *links.get(folder.name, (COMMAND_LINE, "A link", folder.stat().st_mtime)))
+        _convert_link(
+            library, folder, *links.get(folder.name, (COMMAND_LINE, "A link", folder.stat().st_mtime))
+        )
     used = {upload for _, history in index.scan(store, "projects") for upload in history["uploads"]}
     for upload in sorted(path.name for path in (store.home / "uploads").iterdir()):
         if upload not in used and not store.folder("trials", upload).exists():
             source = Source(upload)
-            library.create(owners.get(upload, COMMAND_LINE), Project(project_name(store, source), Data(source)), View())
+            library.create(
+                owners.get(upload, COMMAND_LINE), Project(project_name(store, source), Data(source)), View()
+            )
 
 
 def _unpacked(body: bytes) -> Plain | None:
@@ -98,7 +102,7 @@ def _convert_link(library: Library, folder: Path, owner: str, title: str, made: 
         plain, listed = manifest["view"], manifest["tasks"]
     except (OSError, ValueError, KeyError):  # converted before, or damaged
         return
-    work, places = Work(open_cache(store), lambda step: None), {}
+    work, places = Work(open_cache(store), lambda step: None), dict[str, Path]()
 
     def obtain(task: Task[Any]) -> Any:
         with suppress(KeyError, archive.DamagedError, OSError):
@@ -115,7 +119,9 @@ def _convert_link(library: Library, folder: Path, owner: str, title: str, made: 
     list_tasks(store, folder, token, tasks)
     shows, view = converter.project(project_name(store, Source(plain["source"]["upload"])), plain)
     project_id = _make_project(library, owner, plain)
-    write_link(store, folder, Link(token, project_id, title, made, tuple(sorted(uploads_in(shows))), shows, view))
+    write_link(
+        store, folder, Link(token, project_id, title, made, tuple(sorted(uploads_in(shows))), shows, view)
+    )
 
 
 def open_old_address(library: Library, visitor: Visitor, token: str, *, private_server: bool) -> Tab:

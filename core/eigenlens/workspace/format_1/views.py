@@ -71,7 +71,9 @@ class Converter:
     def project(self, name: str, plain: Plain) -> tuple[Project, View]:
         data, view = self._view(plain)
         steps = [self._view(step) for step in plain["story"]]
-        story = tuple(Step(f"step-{number}", view, data) for number, (data, view) in enumerate(steps, start=1))
+        story = tuple(
+            Step(f"step-{number}", view, data) for number, (data, view) in enumerate(steps, start=1)
+        )
         return Project(name, data, story), view
 
     def task(self, kind: str, plain: Plain) -> Task[Any]:
@@ -85,25 +87,26 @@ class Converter:
 
     def job(self, plain: Plain) -> Job:
         data, method = self._prepare(plain["data"]["of"], plain["data"]["preparation"]), plain["method"]
-        params = defaults.ADDED_SETTINGS.get(method, {}) | plain["params"]
-        return Job(data, method, params, plain["seed"]).completed()
+        return Job(data, method, plain["params"], plain["seed"]).completed()
 
     def _source(self, plain: Plain) -> Source:
         tables = [plain["annotations"]] if plain["annotations"] else []
-        reading = defaults.READING | plain["reading"]
-        return self.locate(_validated(Source, upload=plain["upload"], reading=reading, tables=tables))
+        return self.locate(
+            _validated(Source, upload=plain["upload"], reading=plain["reading"], tables=tables)
+        )
 
     def _prepare(self, source: Plain, preparation: Plain) -> Prepare:
         of = self._source(source)
-        if dataset := self._if_possible(of):
-            preparation = defaults.preparation(preparation, dataset)
+        preparation = defaults.preparation(preparation, self._if_possible(of))
         return _validated(Prepare, of=of.to_plain(), preparation=preparation)
 
     def _view(self, plain: Plain) -> tuple[Data, View]:
         prepare = self._prepare(plain["source"], plain["preparation"])
         dataset, prepared = self._if_possible(prepare.of), self._if_possible(prepare)
         data = _validated(Data, source=prepare.of.to_plain(), roles=plain["roles"], names=plain["names"])
-        data = replace(data, preparation=prepare.preparation, groups=_groups(plain, dataset) if dataset else ())
+        data = replace(
+            data, preparation=prepare.preparation, groups=_groups(plain, dataset) if dataset else ()
+        )
         by_reliability = plain["colour"] == "(reliability)"
         view = _validated(
             View,
@@ -141,7 +144,9 @@ def _display(options: Plain) -> Plain:
     display = {name: options[old] for old, name in SWITCHES.items() if old in options}
     display |= {name: ids[options[old]] for old, (name, ids) in TABS.items() if options.get(old) in ids}
     keys = dict.fromkeys(options.get("factorisations", "vq pca nmf").split())
-    display["factorisations"] = [{"method": key} for key in keys if key in METHODS and METHODS[key].factorises]
+    display["factorisations"] = [
+        {"method": key} for key in keys if key in METHODS and METHODS[key].factorises
+    ]
     display["decoder_columns"] = options.get("own columns", "").splitlines()
     if number := options.get("kpca axis", "").removeprefix("KPC"):
         display["kpca_axis"] = int(number) - 1 if number.isdecimal() else 0
@@ -160,5 +165,7 @@ def _spelled_out(view: View, shape: Shape, images: bool) -> View:
         shared_rank=view.display.shared_rank or defaults.shared_rank(shape, images),
     )
     return replace(
-        view, panels=tuple(map(spelled, view.panels)), pages={key: spelled(each) for key, each in pages.items()}
+        view,
+        panels=tuple(map(spelled, view.panels)),
+        pages={key: spelled(each) for key, each in pages.items()},
     )

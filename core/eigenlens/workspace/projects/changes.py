@@ -97,7 +97,9 @@ def keep_groups(name: str, label: str, groups: Mapping[str, Iterable[str]]) -> C
 
 def remove_group(label: str, name: str) -> Change:
     def edit(data: Data) -> Data:
-        return replace(data, groups=tuple(old for old in data.groups if (old.label, old.name) != (label, name)))
+        return replace(
+            data, groups=tuple(old for old in data.groups if (old.label, old.name) != (label, name))
+        )
 
     return of_data(f'Remove the group "{name}"', edit)
 
@@ -143,7 +145,9 @@ def refit() -> Change:
 def prepare_as(step: Step) -> Change:
     return of_data(
         "Use a step's preparation",
-        lambda data: replace(data, preparation=step.data.preparation, roles=step.data.roles, model=step.data.model),
+        lambda data: replace(
+            data, preparation=step.data.preparation, roles=step.data.roles, model=step.data.model
+        ),
     )
 
 
@@ -177,7 +181,8 @@ def write_step(step: Step, part: str, text: str) -> Change:
     return _of_story(
         f"Edit a step's {part}",
         lambda story: (
-            replace(each, view=replace(each.view, **changed)) if each.id == step.id else each for each in story
+            replace(each, view=replace(each.view, **changed)) if each.id == step.id else each
+            for each in story
         ),
     )
 

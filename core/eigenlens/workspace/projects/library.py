@@ -143,7 +143,9 @@ class Library:
             saved = self._required(seen.id)
             now, then = saved.history, seen.history
             position = now.position + by
-            if (now.entries, now.position) != (then.entries, then.position) or not 0 <= position < len(now.entries):
+            if (now.entries, now.position) != (then.entries, then.position) or not 0 <= position < len(
+                now.entries
+            ):
                 return saved
             return self._update(saved, position=position)
 
@@ -152,7 +154,9 @@ class Library:
         with self.store.lock:
             saved = self.load(project_id)
             if saved and owner not in saved.history.owners:
-                self._write(self.folder(project_id), replace(saved.history, owners=(*saved.history.owners, owner)))
+                self._write(
+                    self.folder(project_id), replace(saved.history, owners=(*saved.history.owners, owner))
+                )
                 index.add(self.store, owner, project_id)
 
     def copy(self, project_id: str, owner: str) -> Saved:
@@ -195,7 +199,9 @@ class Library:
             entries: list[Entry] = []
             position, used = 0, set()
             for number, entry in enumerate(saved.history.entries):
-                project = map_sources(read_state(states, entry.state), lambda each: changes.without_table(each, upload))
+                project = map_sources(
+                    read_state(states, entry.state), lambda each: changes.without_table(each, upload)
+                )
                 used |= _files(project)
                 state = write_state(store, states, project)
                 if not entries or entries[-1].state != state:
@@ -225,7 +231,9 @@ class Library:
     def save_file(self, project_id: str, name: str, content: bytes) -> None:
         """The latest view or the thumbnail, which a crash may cost."""
         with suppress(FileNotFoundError):  # the project has just been deleted
-            records.replace_file(self.folder(project_id) / name, content, scratch=self.store.scratch, flush=False)
+            records.replace_file(
+                self.folder(project_id) / name, content, scratch=self.store.scratch, flush=False
+            )
 
     def _required(self, project_id: str) -> Saved:
         if (saved := self.load(project_id)) is None:
@@ -249,7 +257,12 @@ class Library:
     def _release(self, uploads: Iterable[str], computed_under: Iterable[str]) -> None:
         """Delete the files that nothing uses any more, and the cached results that may hold their content."""
         store = self.store
-        used = {each for kind in ("projects", "links") for _, found in index.scan(store, kind) for each in found["uploads"]}
+        used = {
+            each
+            for kind in ("projects", "links")
+            for _, found in index.scan(store, kind)
+            for each in found["uploads"]
+        }
         unused = [
             upload
             for upload in uploads

@@ -10,12 +10,12 @@ from pydantic import Field
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
-from eigenlens.workspace.storage.store import Store
 from eigenlens.data.preparation import Preparation
 from eigenlens.methods.result import Result
 from eigenlens.workspace.projects.names import ComponentName, matched
 from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.storage.records import digest
+from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import EXAMPLE, Name, Prepare, Source, adapter
 from eigenlens.workspace.tasks.sources import with_results
 

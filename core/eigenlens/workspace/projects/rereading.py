@@ -52,7 +52,9 @@ def _rows_name(source: Source, dataset: Dataset) -> str:
 
 def _share_ids(before: Dataset, after: Dataset) -> bool:
     """Rows that are only numbered have other numbers, or are other rows, in other data."""
-    return not any(each.id_name is None and each.row_ids.equals(positions(len(each.row_ids))) for each in (before, after))
+    return not any(
+        each.id_name is None and each.row_ids.equals(positions(len(each.row_ids))) for each in (before, after)
+    )
 
 
 def _with_work(data: Data, work: RowWork) -> Data:
@@ -116,14 +118,20 @@ def moved_view(view: View, before: Dataset, after: Dataset) -> View:
 def left_behind(project: Project, before: Dataset, after: Dataset) -> Iterator[str]:
     """What no longer applies if `after` replaces `before` as the project's data set."""
     data = project.data
-    if len(gone := before.feature_names.difference(after.feature_names, sort=False)) and before.documents is None:
+    if (
+        len(gone := before.feature_names.difference(after.feature_names, sort=False))
+        and before.documents is None
+    ):
         yield f"The new file lacks {counted(len(gone), 'feature')}: {listed(gone)}."
-    if len(fresh := after.feature_names.difference(before.feature_names, sort=False)) and before.documents is None:
+    if (
+        len(fresh := after.feature_names.difference(before.feature_names, sort=False))
+        and before.documents is None
+    ):
         yield f"It adds {counted(len(fresh), 'feature')}, which a kept model leaves out: {listed(fresh)}."
     if _share_ids(before, after):
         yield from _absent_members(data, after)
     elif data.preparation.exclude_rows or data.groups:
-        yield "The rows have no ids to match them by, so the excluded rows and the named groups do not carry over."
+        yield "The rows have no ids to match them by, so exclusions and named groups do not carry over."
         data = _with_work(data, RowWork())
     yield from applicable(data.preparation, after)[1]
     if lost := set(after.unjoined) - set(before.unjoined):

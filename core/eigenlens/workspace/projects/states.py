@@ -45,7 +45,9 @@ def read_state(folder: Path, name: str) -> Project:
     def part(name: str) -> Any:
         found = records.read(folder / f"{name}.json")
         if found is None:
-            raise records.DamagedRecordError("A part of this project is missing. Restore the store from a backup.")
+            raise records.DamagedRecordError(
+                "A part of this project is missing. Restore the store from a backup."
+            )
         return joined(found)
 
     def joined(plain: Any) -> Any:

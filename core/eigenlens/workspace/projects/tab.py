@@ -25,7 +25,9 @@ GONE = (
     "or its data were deleted. Ask for a new one."
 )
 PRIVATE = "This address opens only in the browser that made it. Ask its owner for a link, made with Share."
-EXPIRED = "The view in this address was not used for a long time, and has expired. This is the last one saved."
+EXPIRED = (
+    "The view in this address was not used for a long time, and has expired. This is the last one saved."
+)
 
 
 @dataclass(frozen=True)
@@ -166,11 +168,7 @@ class Tab:
 
 def open_address(library: Library, visitor: Visitor, query: Mapping[str, str]) -> Tab:
     """Raises InputError, with what to tell the visitor, if the address does not open for them."""
-    opened: Saved | Link | None
-    if "s" in query:
-        opened = read_link(library.store, query["s"])
-    else:
-        opened = library.load(query["p"])
+    opened = read_link(library.store, query["s"]) if "s" in query else library.load(query["p"])
     if opened is None:
         raise InputError(GONE)
     if isinstance(opened, Saved) and not _owns(visitor, opened):
@@ -208,7 +206,7 @@ def is_live(store: Store, holder: str) -> bool:
 
 
 def claim_token(store: Store, what: str) -> str:
-    """Whoever brings this in an address owns that project too, or with COMMAND_LINE all that commands made."""
+    """An address with this gives its visitor that project, or with COMMAND_LINE all that commands made."""
     return store.token("claim", what)
 
 

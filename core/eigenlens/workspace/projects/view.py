@@ -76,9 +76,9 @@ class Display:
     ellipses: bool = False
     three_d: bool = False
     pca_side: Literal["variance", "components", "circle"] = "variance"
-    pca_details: Literal["loadings", "contributions", "cos2", "distances", "reconstruction", "eigenvalues"] = (
-        "loadings"
-    )
+    pca_details: Literal[
+        "loadings", "contributions", "cos2", "distances", "reconstruction", "eigenvalues"
+    ] = "loadings"
     svd_side: Literal["values", "components"] = "values"
     terms: bool | None = None
     lsa_side: Literal["dimensions", "search", "similar", "values"] = "dimensions"
@@ -154,7 +154,9 @@ class View:
 
     def opening(self, step: str, saved: "View") -> "View":
         """A step's view, with this one's panels on the pages that the step does not show."""
-        pages = self.unzoomed().pages | {key: panel for key, panel in saved.pages.items() if key == saved.page}
+        pages = self.unzoomed().pages | {
+            key: panel for key, panel in saved.pages.items() if key == saved.page
+        }
         panels = saved.panels if saved.page == "compare" else self.unzoomed().panels
         return replace(saved, step=step, panels=panels, pages=pages)
 

@@ -13,8 +13,8 @@ from loky import ProcessPoolExecutor
 
 from eigenlens.errors import InputError
 from eigenlens.numerics.parallel import CORES
-from eigenlens.workspace.running.process import perform, start
 from eigenlens.workspace.running.channel import Channel
+from eigenlens.workspace.running.process import perform, start
 from eigenlens.workspace.tasks.fitting import Task
 
 # loky replaces a worker that has grown by 300 MB, which loading scikit-learn and the kernels already does.
@@ -97,7 +97,7 @@ class LocalWorker(Worker):
 
 
 def make_workers(home: Path, scheduler: str | None) -> tuple[list[Worker], int]:
-    """The workers, and the cores that they share. One worker more than run at a time is kept for quick tasks."""
+    """The workers, and the cores that they share. One more than run at a time is kept for quick tasks."""
     if scheduler is None:
         return [LocalWorker(home) for _ in range(min(CORES, 4) + 1)], CORES
     executor, cores = cluster(scheduler)

@@ -13,12 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from eigenlens.methods.method import Step
 from eigenlens.numerics.parallel import serial_blas
-from eigenlens.workspace.tasks.kept import open_cache
 from eigenlens.workspace.running.channel import Channel
 from eigenlens.workspace.running.warming import warm_up
 from eigenlens.workspace.storage.cache import Cache
 from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import Task, Work
+from eigenlens.workspace.tasks.kept import open_cache
 
 
 def start(home: Path, server: int) -> None:

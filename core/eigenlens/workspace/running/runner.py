@@ -1,6 +1,5 @@
 """Runs the tasks that viewers want: each once, in fair order, and only while someone wants it."""
 
-import os
 import threading
 import time
 from collections import Counter
@@ -149,7 +148,9 @@ class Runner:
             if worker.task and worker.task.key not in wanted:
                 worker.cancel()
             stuck = worker.task and worker.cancelled and now - worker.cancelled > GRACE_SECONDS
-            if stuck and needed - {each.task.key for each in self.workers if each.task and not each.cancelled}:
+            if stuck and needed - {
+                each.task.key for each in self.workers if each.task and not each.cancelled
+            }:
                 worker.abandon()
 
         waiting = self._in_turn(needed)
@@ -213,7 +214,10 @@ class Runner:
         elif now - worker.began > environment().max_job_seconds:
             outcome, failure = (
                 "ran out of time",
-                Failure(f"Stopped at the time limit of {environment().max_job_seconds:,g} s. Use fewer rows or steps."),
+                Failure(
+                    f"Stopped at the time limit of {environment().max_job_seconds:,g} s. "
+                    "Use fewer rows or steps."
+                ),
             )
             worker.abandon()
         elif worker.memory() > limit("memory"):

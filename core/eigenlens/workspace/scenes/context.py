@@ -31,7 +31,11 @@ def unfinished(fetcher: Fetcher, task: Task[Any], doing: str) -> list[Block]:
     failure = fetcher.failure(task)
     if failure is None:
         return [Waiting(doing)]
-    return [Problem(failure.message), Control("retry", (task,))] if failure.passing else [Problem(failure.message)]
+    return (
+        [Problem(failure.message), Control("retry", (task,))]
+        if failure.passing
+        else [Problem(failure.message)]
+    )
 
 
 @dataclass
@@ -42,6 +46,8 @@ class Context:
     stored: Dataset
     """As it was read. `dataset` adds the labels that were made in the project."""
     prepared: Prepared
+    shape: Shape
+    """What settings depend on: the prepared data's, or a kept model's."""
     awaited: list[Task[Any]] = field(default_factory=list)
     """What was asked for, and has neither a result nor a failure yet."""
 
@@ -56,7 +62,9 @@ class Context:
             self.awaited.append(task)
         return value
 
-    def show(self, task: Task[T], doing: str, blocks: Callable[[T], list[Block]], patience: float = 0.1) -> list[Block]:
+    def show(
+        self, task: Task[T], doing: str, blocks: Callable[[T], list[Block]], patience: float = 0.1
+    ) -> list[Block]:
         """The blocks of the task's result, or else a line on its progress or its error."""
         value = self.need(task, patience)
         return unfinished(self.fetcher, task, doing) if value is None else blocks(value)
@@ -68,7 +76,9 @@ class Context:
             return None
         # The ids change when a damaged file is read again.
         key = f"{job.key} result {id(fit.scores)} {id(self.stored)} {id(self.prepared)} {self.data.key}"
-        return self.fetcher.remember(key, lambda: self.data.named(job.result(fit, self.dataset, self.prepared)))
+        return self.fetcher.remember(
+            key, lambda: self.data.named(job.result(fit, self.dataset, self.prepared))
+        )
 
     @property
     def display(self) -> Display:
@@ -76,15 +86,17 @@ class Context:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return self.fetcher.remember(f"{self.data.key} {id(self.stored)}", lambda: self.data.labelled(self.stored))
+        return self.fetcher.remember(
+            f"{self.data.key} {id(self.stored)}", lambda: self.data.labelled(self.stored)
+        )
 
     @property
     def presenter(self) -> Presenter:
         return presenter(self.dataset)
 
-    @cached_property
-    def shape(self) -> Shape:
-        return Shape.of(self.stored, self.prepared)
+    @property
+    def count(self) -> int:
+        return len(self.prepared.rows)
 
     @property
     def shows_names(self) -> bool:
@@ -111,7 +123,11 @@ class Context:
 
     def colours_of(self, result: Result) -> Colouring:
         """For the rows that the result has scores for."""
-        return self.colours if result.sample is None else replace(self.colours, codes=self.colours.codes[result.sample])
+        return (
+            self.colours
+            if result.sample is None
+            else replace(self.colours, codes=self.colours.codes[result.sample])
+        )
 
     def rows_in(self, selection: str) -> Array:
         """A boolean for each prepared row."""

@@ -98,10 +98,12 @@ def flat_picture(context: Context, fitted: Fitted, overlays: Sequence[Figure] = 
     if placed and placed.picture.shape[1] == 2:
         overlays = [*overlays, answers.newcomers(placed.picture, placed.table["fits badly"].to_numpy())]
     points = context.fetcher.remember(
-        f"{job.key} points {axes}", lambda: frames.points(result, axes, context.shape.rows)
+        f"{job.key} points {axes}", lambda: frames.points(result, axes, context.count)
     )
     figure = frames.frame(result, axes, overlays)
-    return Picture(fitted, axes, frames.caption(result, axes), figure, points, _reliability(context, job, axes))
+    return Picture(
+        fitted, axes, frames.caption(result, axes), figure, points, _reliability(context, job, axes)
+    )
 
 
 def solid_picture(context: Context, fitted: Fitted, result: Result, axes: tuple[int, ...]) -> Picture:
@@ -111,8 +113,10 @@ def solid_picture(context: Context, fitted: Fitted, result: Result, axes: tuple[
         if fitted.job and fitted.result and (codes := _reliability(context, fitted.job, axes)) is not None:
             colours = replace(colours, codes=codes if result.sample is None else codes[result.sample])
     drawn = min(len(result.scores), frames.MOST_POINTS_IN_3D)
-    caption = f"A seeded sample: {drawn:,} of {context.shape.rows:,} rows." if drawn < context.shape.rows else ""
-    return Picture(fitted, axes, caption, frames.in_three_dimensions(result, axes, colours, context.selected_in(result)))
+    caption = f"A seeded sample: {drawn:,} of {context.count:,} rows." if drawn < context.count else ""
+    return Picture(
+        fitted, axes, caption, frames.in_three_dimensions(result, axes, colours, context.selected_in(result))
+    )
 
 
 def placing_task(context: Context, fitted: Fitted) -> PlaceRows | None:
@@ -120,7 +124,7 @@ def placing_task(context: Context, fitted: Fitted) -> PlaceRows | None:
     new_rows, job = context.data.new_rows, fitted.job
     if not (new_rows and job):
         return None
-    return PlaceRows(replace(job, data=job.data.model or job.data), new_rows, fitted.flat_axes)
+    return PlaceRows(job.on_model, new_rows, fitted.flat_axes)
 
 
 def _reliability(context: Context, job: Job, axes: tuple[int, ...] | None) -> Array | None:

@@ -38,7 +38,9 @@ def quality_blocks(found: Comparison | None, fits: Sequence[Fitted]) -> list[Blo
         ]
     if expected and not complete:
         blocks.append(Text("More rows follow as the fits finish."))
-    return blocks + notes([f"{each.title}: {note}" for each in fits if each.result for note in each.result.own_notes])
+    return blocks + notes(
+        [f"{each.title}: {note}" for each in fits if each.result for note in each.result.own_notes]
+    )
 
 
 def verdict(context: Context, fitted: Fitted) -> list[Block]:

@@ -43,11 +43,13 @@ def _how_many(context: Context, fitted: Fitted, job: Job, result: Result) -> lis
         return _sweep(context, fitted, job)
     if not result.method.advice:
         return [Text("This method has no rank to advise on.")]
-    return context.show(SuggestRank.of(job.data, job.method, job.params), "Weighing the ranks", advised)
+    return context.show(
+        SuggestRank.of(job.on_model.data, job.method, job.params), "Weighing the ranks", advised
+    )
 
 
 def _sweep(context: Context, fitted: Fitted, job: Job) -> list[Block]:
-    task, maps, measured = SuggestPerplexity.of(job, context.shape), [], 0
+    task, maps, measured = SuggestPerplexity.of(job, context.shape), list[list[Block]](), 0
     for value, each in task.jobs.items():
         title, result = f"Perplexity {value:g}", context.result(each)
         if result and (quality := context.need(Assess(each))):
@@ -71,13 +73,18 @@ def _what_is_that_axis(context: Context, fitted: Fitted, job: Job, result: Resul
     blocks.append(Columns([_relations(context, job, result), _target(context, job, result)]))
     colours = context.colours_of(result)
     if not colours.ramp and (found := group_means(result, colours.codes, colours.title)):
-        figure = answers.by_group(found.means, found.margins, colours, result.axis_names[: found.means.shape[1]])
+        figure = answers.by_group(
+            found.means, found.margins, colours, result.axis_names[: found.means.shape[1]]
+        )
         blocks += [Text(found.sentence), Chart("by group", figure, 300)]
     if ranks := lineage_ranks(result, context.shape):
 
         def flows(found: Lineage) -> list[Block]:
             figure = answers.lineage(found.flows, found.names)
-            return [Text("", "", lead=found.sentence), Chart("lineage", figure, min(160 + 32 * ranks[-1], 900))]
+            return [
+                Text("", "", lead=found.sentence),
+                Chart("lineage", figure, min(160 + 32 * ranks[-1], 900)),
+            ]
 
         blocks += context.show(TraceLineage(job, ranks), "Fitting the neighbouring ranks", flows)
     return blocks
@@ -91,7 +98,9 @@ def _relations(context: Context, job: Job, result: Result) -> list[Block]:
         return [Text(found.sentence, "answer"), Chart("relations", figure, 90 + 34 * len(found.table))]
 
     data, dataset = context.data, context.stored
-    names = dict.fromkeys([*dataset.annotations, *(name for name in data.roles if name in dataset.feature_names)])
+    names = dict.fromkeys(
+        [*dataset.annotations, *(name for name in data.roles if name in dataset.feature_names)]
+    )
     labels = tuple(name for name in names if data.role(dataset, name) == "label")
     return context.show(RelateAxes(job, labels), "Relating the axes to the labels", ties) if labels else []
 
@@ -107,7 +116,10 @@ def _target(context: Context, job: Job, result: Result) -> list[Block]:
         return []
     if target not in numeric or context.data.role(dataset, target) != "label":
         return [Control("target", (numeric, ""))]
-    return [Control("target", (numeric, target)), *context.show(ExplainTarget(job, target), "Cross-validating", explained)]
+    return [
+        Control("target", (numeric, target)),
+        *context.show(ExplainTarget(job, target), "Cross-validating", explained),
+    ]
 
 
 def _is_it_real(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
@@ -128,7 +140,9 @@ def _is_it_real(context: Context, fitted: Fitted, job: Job, result: Result) -> l
 def _outliers(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
     def listed(found: Outliers) -> list[Block]:
         select = Control("select", (f"Select {found.selection}", result.prepared.rows[found.selected]))
-        rows = context.presenter.outliers(result, found.table["position"].to_numpy(), found.table.drop(columns="position"))
+        rows = context.presenter.outliers(
+            result, found.table["position"].to_numpy(), found.table.drop(columns="position")
+        )
         return [Row([Text(found.sentence, "answer"), select]), *rows]
 
     return context.show(FindOutliers(job), "Measuring every row", listed)

@@ -8,6 +8,7 @@ from eigenlens.analysis.comparison import Comparison
 from eigenlens.figures.blocks import Block
 from eigenlens.figures.colours import Colouring, share_scale
 from eigenlens.methods.result import Result
+from eigenlens.methods.settings import Shape
 from eigenlens.workspace.projects.project import Data
 from eigenlens.workspace.projects.view import Panel, PanelKey, View
 from eigenlens.workspace.scenes.context import Context, unfinished
@@ -39,13 +40,13 @@ LAYOUTS: dict[str, Layout] = {
 
 def compose(data: Data, view: View, fetcher: Fetcher, patience: float = 0.0) -> "Scene | list[Block]":
     """The scene, or while its data are not prepared, the blocks that say why."""
-    prepared = fetcher.fetch(data.prepare, patience)
-    if prepared is None:
-        return unfinished(fetcher, data.prepare, "Preparing the data")
-    dataset = fetcher.fetch(data.source, patience)
-    if dataset is None:
-        return unfinished(fetcher, data.source, "Reading the data")
-    return Scene(Context(data, view, fetcher, dataset, prepared))
+    model, found = data.model or data.prepare, list[Any]()
+    for task in (data.prepare, data.source, model, model.of):
+        if (value := fetcher.fetch(task, patience)) is None:
+            return unfinished(fetcher, task, "Preparing the data")
+        found.append(value)
+    prepared, dataset, model_prepared, model_dataset = found
+    return Scene(Context(data, view, fetcher, dataset, prepared, Shape.of(model_dataset, model_prepared)))
 
 
 class Scene:
@@ -78,7 +79,7 @@ class Scene:
     @property
     def legend(self) -> Colouring:
         context = self.context
-        return share_scale(RELIABILITY, context.shape.rows) if context.view.by_reliability else context.colours
+        return share_scale(RELIABILITY, context.count) if context.view.by_reliability else context.colours
 
     @cached_property
     def pictures(self) -> list[Picture]:
@@ -103,7 +104,7 @@ class Scene:
     def selection(self) -> list[Block]:
         if not self.pictures:
             return []
-        listed = self.layout is not None and self.layout.lists_neighbours and self.context.data.model is None
+        listed = self.layout is not None and self.layout.lists_neighbours
         return selection_blocks(self.context, neighbours=not listed)
 
     @cached_property
@@ -157,6 +158,8 @@ class Scene:
     def lasting_tasks(self) -> list[Task[Any]]:
         """Those whose results a link keeps. All else that it shows follows from them."""
         data = self.context.data
-        jobs = [(each.fitted.job, each.axes) for each in self.measured if each.fitted.job and each.fitted.result]
+        jobs = [
+            (each.fitted.job, each.axes) for each in self.measured if each.fitted.job and each.fitted.result
+        ]
         measures = [Assess(job, axes) for job, axes in jobs if self.context.need(Assess(job, axes))]
         return [data.source, data.prepare, *(job for job, _ in jobs), *measures]

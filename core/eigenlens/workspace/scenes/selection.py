@@ -7,6 +7,7 @@ from eigenlens.analysis.group_test import GroupTest
 from eigenlens.analysis.groups import Contrast
 from eigenlens.analysis.neighbours import NearestRows
 from eigenlens.figures.blocks import Block, Control, Folded, Html, Row, Text
+from eigenlens.methods.settings import Shape
 from eigenlens.workspace.scenes.context import Context
 from eigenlens.workspace.selection import pack
 from eigenlens.workspace.tasks.groups import DescribeGroup, JudgeGroup, MeasureCohesion
@@ -37,12 +38,19 @@ def _nearest(context: Context, row: int) -> list[Block]:
 
 def _described(context: Context) -> list[Block]:
     def contrast(found: Contrast) -> list[Block]:
-        return [Text(found.sentence, "answer"), Folded("What sets them apart", [Html(context.presenter.contrast(found))])]
+        return [
+            Text(found.sentence, "answer"),
+            Folded("What sets them apart", [Html(context.presenter.contrast(found))]),
+        ]
 
     others = context.rows_in(context.display.versus) & ~context.selected
     blocks: list[Block] = []
     if context.display.versus:
-        against = f"Against the {others.sum():,} rows selected before." if others.any() else "Now select a second group."
+        against = (
+            f"Against the {others.sum():,} rows selected before."
+            if others.any()
+            else "Now select a second group."
+        )
         blocks.append(Row([Text(against), Control("use the rest")]))
     task = DescribeGroup(context.data.prepare, pack(context.selected), pack(others))
     return blocks + context.show(task, "Comparing", contrast, 0.3)
@@ -56,7 +64,10 @@ def _tested(context: Context) -> list[Block]:
         if found.verdict == "cannot tell":
             return blocks
         task = MeasureCohesion(data, group)
-        doing, maps = "Trying other seeds and perplexities", task.jobs(context.shape)
+        doing, maps = (
+            "Trying other seeds and perplexities",
+            task.jobs(Shape.of(context.stored, context.prepared)),
+        )
         for job in [job for job in maps if context.need(job) is None][:1]:
             return blocks + context.show(job, doing, lambda _: [], 0)
         return blocks + context.show(task, doing, lambda held: [Text(held.sentence, "")])

@@ -18,7 +18,7 @@ class Cache:
     """Entries are named "<upload or link>/<key>", so deleting one folder removes all derived from it."""
 
     def __init__(self, store: Store, kept: Callable[[str], Mapping[str, Path]] = lambda name: {}) -> None:
-        """`kept` gives the results that a link or a bundle holds. They are found here too, but never evicted."""
+        """`kept` gives the results that a link or a bundle holds. They are found here too, and never cut."""
         self.store, self.kept = store, kept
         self.folder = store.home / "cache"
 

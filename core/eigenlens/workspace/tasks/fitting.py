@@ -14,19 +14,19 @@ from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
 from eigenlens.data.joining import annotated
 from eigenlens.data.load import load
-from eigenlens.data.preparation.applicable import applicable
-from eigenlens.methods.frozen import placed_fit, prepare_like
-from eigenlens.workspace.storage.store import NAME
 from eigenlens.data.preparation import Preparation, Prepared, prepare
+from eigenlens.data.preparation.applicable import applicable
 from eigenlens.data.reading import Reading
 from eigenlens.data.summary import Summary, summarise
 from eigenlens.errors import InputError
 from eigenlens.methods import METHODS
+from eigenlens.methods.frozen import placed_fit, prepare_like
 from eigenlens.methods.method import Fit, OnStep, Stage, Step
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
 from eigenlens.methods.stages import flat_view
 from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.storage.store import NAME
 
 T = TypeVar("T")
 
@@ -170,13 +170,14 @@ class CheckTable(Task[bool]):
 @dataclass(frozen=True)
 class Describe(Task[Summary]):
     of: Source
+    missing_codes: tuple[float, ...] = ()
 
     @property
     def source(self) -> Source:
         return self.of
 
     def run(self, work: Work) -> Summary:
-        return summarise(work.obtain(self.of))
+        return summarise(work.obtain(self.of), self.missing_codes)
 
 
 @dataclass(frozen=True)
@@ -228,13 +229,14 @@ class Job(OnData[Fit]):
     def seconds(self) -> float:
         return self.estimate
 
+    @property
+    def on_model(self) -> "Job":
+        """The job that learns the model: this one, unless an earlier model was kept."""
+        return replace(self, data=self.data.model or self.data)
+
     def completed(self) -> "Job":
-        """A job stored by an earlier release, with the defaults of any settings added since."""
-        settings = METHODS[self.method].settings
-        defaults = {
-            name: each.kind(each.default) for name, each in settings.items() if not callable(each.default)
-        }
-        return replace(self, params=defaults | self.params)
+        """A job stored by an earlier release, with the settings added since at the values it had in effect."""
+        return replace(self, params=added_settings(self.method) | self.params)
 
     @property
     def version(self) -> object:
@@ -249,9 +251,10 @@ class Job(OnData[Fit]):
 
     def run(self, work: Work) -> Fit:
         dataset, prepared = work.obtain(self.source), work.obtain(self.data)
-        if self.data.model:
-            return placed_fit(work.result(replace(self, data=self.data.model)), prepared)
         stage = work.stage(self.data)
+        if self.data.model:
+            model = self.on_model
+            return placed_fit(work.obtain(model), work.result(model), dataset, prepared, stage, work.on_step)
         fit = METHODS[self.method].run(
             dataset, prepared, self.parameters, seed=self.seed, on_step=work.on_step, stage=stage
         )
@@ -259,6 +262,11 @@ class Job(OnData[Fit]):
 
     def result(self, fit: Fit, dataset: Dataset, prepared: Prepared) -> Result:
         return Result.of(fit, METHODS[self.method], self.parameters, self.seed, dataset, prepared)
+
+
+def added_settings(method: str) -> dict[str, Any]:
+    settings = METHODS[method].settings
+    return {name: each.formerly for name, each in settings.items() if each.formerly is not None}
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from eigenlens.workspace.storage import archive, records
 from eigenlens.workspace.storage.cache import Cache
 from eigenlens.workspace.storage.store import Store, link_or_copy
 from eigenlens.workspace.tasks.fitting import Job, Prepare, Source, Task, adapter
-from eigenlens.workspace.tasks.sources import with_results
 from eigenlens.workspace.tasks.quality import Assess
+from eigenlens.workspace.tasks.sources import with_results
 
 MANIFEST = "results.json"
 KINDS: dict[str, type[Task[Any]]] = {kind.__name__: kind for kind in (Source, Prepare, Job, Assess)}

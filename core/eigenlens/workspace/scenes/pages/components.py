@@ -39,7 +39,11 @@ def equation_blocks(context: Context, fits: Sequence[Fitted]) -> list[Block]:
     def equation(fitted: Fitted) -> list[Block]:
         if fitted.result:
             return [Html(equations.equation(fitted.result, row))]
-        return unfinished(context.fetcher, fitted.job, f"Fitting {fitted.title}") if fitted.job else [Problem(fitted.problem)]
+        return (
+            unfinished(context.fetcher, fitted.job, f"Fitting {fitted.title}")
+            if fitted.job
+            else [Problem(fitted.problem)]
+        )
 
     row = int(np.argmax(context.selected))
     how = f"Row {context.prepared.row_ids[row]}, as each method builds it. Negative values are red."
@@ -55,10 +59,10 @@ def error_blocks(context: Context, fits: Sequence[Fitted]) -> list[Block]:
         return []
     traced = {result.method.title: context.need(TraceError.of(job, context.shape)) for job, result in ready}
     curves = {title: (found.ranks, found.errors) for title, found in traced.items() if found}
-    errors = [
+    errors: list[Block] = [
         Heading("Error against rank"),
         Chart("errors", charts.curves(curves, "Share of variance missed", shared_rank(context))),
         Text("More curves follow as their fits finish." if context.awaited else ""),
     ]
-    sparsity = [Heading("Sparsity"), Html(equations.sparsities([result for _, result in ready]))]
+    sparsity: list[Block] = [Heading("Sparsity"), Html(equations.sparsities([result for _, result in ready]))]
     return [Columns([errors, sparsity], [3, 2])]

@@ -24,13 +24,19 @@ def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     if not kind_of(context.dataset).named_columns or context.shape.columns > LISTED_COLUMNS:
         return [verdict, *context.presenter.components(result)]
     tables = result.tables
-    return [verdict, Html(markup.loadings(tables["loadings"], tables["communalities"]["communality"], SALIENT), scrolls=True)]
+    return [
+        verdict,
+        Html(
+            markup.loadings(tables["loadings"], tables["communalities"]["communality"], SALIENT), scrolls=True
+        ),
+    ]
 
 
 def _details(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     metrics = [Metric(each.title, each.value, each.meaning) for each in factorability(result).statistics]
     tables: list[list[Block]] = [
-        [Text(text, lead=lead), Table(result.tables[name], 300, "%.3g")] for name, (lead, text) in TABLES.items()
+        [Text(text, lead=lead), Table(result.tables[name], 300, "%.3g")]
+        for name, (lead, text) in TABLES.items()
     ]
     return [*notes(result.own_notes), Row(metrics), Columns(tables[:2]), Columns(tables[2:])]
 

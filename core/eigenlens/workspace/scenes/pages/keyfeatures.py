@@ -14,7 +14,9 @@ OFFERED_COLUMNS = 1000
 
 def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     features = result.tables["features"]
-    marked = context.presenter.marked_columns(features["mean"].to_numpy(), features.index.isin(result.axis_keys))
+    marked = context.presenter.marked_columns(
+        features["mean"].to_numpy(), features.index.isin(result.axis_keys)
+    )
     return [
         Heading(f"{result.rank} of {context.shape.columns:,} columns"),
         *notes(result.own_notes),
@@ -26,14 +28,20 @@ def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
 def _details(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     if not (fitted.job and fitted.result):
         return []
-    signature = [
+    signature: list[Block] = [
         Heading("The signature"),
-        Text(f"Columns that are on, or off, in at least {NEARLY_ALL:.0%} of the rows. They describe the set, and separate little."),
+        Text(
+            f"Columns that are on, or off, in at least {NEARLY_ALL:.0%} of the rows. "
+            "They describe the set, and separate little."
+        ),
         Table(result.tables["signature"], 300, "%.3g"),
     ]
-    splitters = [
+    splitters: list[Block] = [
         Heading("The most even splits"),
-        Text("Every column with its mean, those nearest to half on first. Each of those answers a good yes-or-no question."),
+        Text(
+            "Every column with its mean, those nearest to half on first. "
+            "Each of those answers a good yes-or-no question."
+        ),
         Table(result.tables["splitters"], 300, "%.3g"),
     ]
     blocks = [*_decoder(context, fitted.job, result), Columns([signature, splitters])]

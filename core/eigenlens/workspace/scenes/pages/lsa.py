@@ -44,7 +44,11 @@ def _search(context: Context, result: Result, query: str) -> list[Block]:
     best = lsa.search(result, query).head(MATCHES)
     rows = result.prepared.rows[result.row_ids.get_indexer(best.index)]
     found = context.presenter.rows(rows, best.to_frame())
-    return [Text(f'The closest in meaning to "{query}":'), *found, Control("select", ("Select them on the map", rows))]
+    return [
+        Text(f'The closest in meaning to "{query}":'),
+        *found,
+        Control("select", ("Select them on the map", rows)),
+    ]
 
 
 def _similar_terms(result: Result, term: str) -> list[Block]:

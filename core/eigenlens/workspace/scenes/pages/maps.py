@@ -19,7 +19,9 @@ def _map(context: Context, fitted: Fitted) -> Picture:
     if result and result.rank == 3:
         return solid_picture(context, fitted, result, (0, 1, 2))
     if result and (row := _explained_row(context, result)) is not None:
-        return flat_picture(context, fitted, [frames.spokes(result.picture(), row, result.details["neighbours"][row])])
+        return flat_picture(
+            context, fitted, [frames.spokes(result.picture(), row, result.details["neighbours"][row])]
+        )
     return flat_picture(context, fitted)
 
 
@@ -32,7 +34,10 @@ def _sne_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
         return _neighbours(context, result, row)
     return [
         Heading(f"{result.objective_name}: {result.objective:,.3f}"),
-        Text("How far the map's neighbourhoods are from the data's. It only compares runs of one method and perplexity."),
+        Text(
+            "How far the map's neighbourhoods are from the data's. "
+            "It only compares runs of one method and perplexity."
+        ),
         Chart("divergence", charts.history(result), 300),
         Text("Click a point to see its true neighbours."),
         *notes(result.own_notes),
@@ -43,7 +48,9 @@ def _neighbours(context: Context, result: Result, row: int) -> list[Block]:
     width, entropy, chances = (result.details[name][row] for name in ("widths", "entropies", "probabilities"))
     metrics = [
         Metric("Width σ", f"{width:.3g}", "Of this row's Gaussian. It is small where the data are dense."),
-        Metric("Entropy", f"{entropy:.2f} bits", "The width is set so that 2 to this power is the perplexity."),
+        Metric(
+            "Entropy", f"{entropy:.2f} bits", "The width is set so that 2 to this power is the perplexity."
+        ),
         Metric(f"Held by these {len(chances)}", f"{chances.sum():.0%}", "Of all its probability."),
     ]
     rows = result.prepared.rows[result.details["neighbours"][row]]
@@ -63,7 +70,10 @@ def _umap_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
 
 
 def _kpca_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
-    how = "The axes are curved in the data's own space, so they have no loadings. Read them by the rows at their ends."
+    how = (
+        "The axes are curved in the data's own space, so they have no loadings. "
+        "Read them by the rows at their ends."
+    )
     return [Text(how), *verdict(context, fitted)]
 
 

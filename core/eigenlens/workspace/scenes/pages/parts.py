@@ -35,7 +35,10 @@ def _compression(result: Result) -> Text:
     held = f"hold {share:.{0 if share >= 1 else 1}%} as many numbers as the data."
     if share >= 1:
         return Text(f"Rank {result.rank} no longer compresses: the factors {held}", "warning")
-    return Text(f"The factors {held} From rank {math.ceil(rows * columns / (rows + columns)):,} they no longer compress.")
+    return Text(
+        f"The factors {held} From rank {math.ceil(rows * columns / (rows + columns)):,} they no "
+        "longer compress."
+    )
 
 
 def _loss(result: Result) -> list[Block]:
@@ -50,17 +53,24 @@ def _prototypes(result: Result) -> Text:
 
 
 def _sizes(result: Result) -> list[Block]:
-    return [Heading("Sizes"), Table(pd.DataFrame({"rows": result.scores.sum(axis=0)}, result.axis_names), digits="%d")]
+    return [
+        Heading("Sizes"),
+        Table(pd.DataFrame({"rows": result.scores.sum(axis=0)}, result.axis_names), digits="%d"),
+    ]
 
 
 def _patterns(result: Result) -> Text:
-    return Text("The pattern that each source adds to a row. Together they span the same space as PCA at this rank.")
+    return Text(
+        "The pattern that each source adds to a row. Together they span the same space as PCA at this rank."
+    )
 
 
 def _sources(result: Result) -> list[Block]:
     return [
         Heading("Sources"),
-        Text("A source with excess kurtosis near 0 is nearly Gaussian, and ICA cannot pin its direction down."),
+        Text(
+            "A source with excess kurtosis near 0 is nearly Gaussian, and ICA cannot pin its direction down."
+        ),
         Table(result.tables["sources"]),
     ]
 

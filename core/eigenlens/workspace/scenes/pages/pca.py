@@ -14,15 +14,27 @@ TABLES = {
             "are the eigenvectors times the square root of their eigenvalue. "
             "On standardised data each is the correlation of a column with a component.",
         ),
-        "eigenvectors": ("Eigenvectors", "have length 1. A row's score is its centred values times these weights."),
+        "eigenvectors": (
+            "Eigenvectors",
+            "have length 1. A row's score is its centred values times these weights.",
+        ),
     },
     "contributions": {
-        "contributions": ("Columns' contributions:", "the percentage of each component that a column supplies."),
-        "row_contributions": ("Rows' contributions:", "the percentage of each component's variance due to a row."),
+        "contributions": (
+            "Columns' contributions:",
+            "the percentage of each component that a column supplies.",
+        ),
+        "row_contributions": (
+            "Rows' contributions:",
+            "the percentage of each component's variance due to a row.",
+        ),
     },
     "cos2": {
         "cos2": ("Columns' cos²:", "the share of a column's variance that each component shows."),
-        "row_cos2": ("Rows' cos²:", "the share of a row's squared distance from the mean that each component shows."),
+        "row_cos2": (
+            "Rows' cos²:",
+            "the share of a row's squared distance from the mean that each component shows.",
+        ),
     },
 }
 
@@ -44,14 +56,22 @@ def _picture(context: Context, fitted: Fitted) -> Picture:
 def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     tab = context.display.pca_side
     if tab == "variance":
-        return [Chart("scree", charts.scree(result.tables["variance"]["share"].to_numpy(), result.rank), PICTURE_HEIGHT)]
+        return [
+            Chart(
+                "scree",
+                charts.scree(result.tables["variance"]["share"].to_numpy(), result.rank),
+                PICTURE_HEIGHT,
+            )
+        ]
     if tab == "components":
         return context.presenter.components(result)
     if result.rank < 2:
         return [Text("The circle needs two components. Raise the rank.")]
     axes = result.shown_axes(fitted.flat_axes) or (0, 1)
     return [
-        Chart("circle", charts.correlation_circle(result, axes if len(axes) == 2 else (0, 1)), CAPTIONED_HEIGHT),
+        Chart(
+            "circle", charts.correlation_circle(result, axes if len(axes) == 2 else (0, 1)), CAPTIONED_HEIGHT
+        ),
         Text("Each column's correlation with the two components. Only those near the circle are shown well."),
     ]
 
@@ -64,7 +84,9 @@ def _tab(context: Context, result: Result) -> list[Block]:
     tab = context.display.pca_details
     if tab in TABLES:
         tables = TABLES[tab].items()
-        return [Columns([[Text(text, lead=lead), Table(result.tables[name])] for name, (lead, text) in tables])]
+        return [
+            Columns([[Text(text, lead=lead), Table(result.tables[name])] for name, (lead, text) in tables])
+        ]
     if tab == "distances":
         chart = Chart("distances", charts.distances(result, context.colours), 360)
         table = Table(result.tables["distances"].sort_values("from subspace", ascending=False))

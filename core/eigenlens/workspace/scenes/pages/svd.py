@@ -48,10 +48,17 @@ def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
 
 def _details(context: Context, fitted: Fitted, result: Result) -> list[Block]:
     values = result.tables["singular_values"]
-    forms = context.show(FindNumericalRank(context.data.prepare), "Finding the numerical rank", lambda found: _forms(result, found))
+    forms = context.show(
+        FindNumericalRank(context.data.prepare),
+        "Finding the numerical rank",
+        lambda found: _forms(result, found),
+    )
     errors = charts.curves({"SVD": (values.index, values["relative error"])}, "|X − X̂| / |X|", result.rank)
     left = [Heading("X = U S Vᵀ"), *forms, Table(values, 170, "%.4g")]
-    blocks = [*notes(result.own_notes), Columns([left, [Heading("Error at each rank"), Chart("errors", errors)]])]
+    blocks = [
+        *notes(result.own_notes),
+        Columns([left, [Heading("Error at each rank"), Chart("errors", errors)]]),
+    ]
     if is_whole_photo(context):
         return [*blocks, Heading("Singular values"), Chart("values", charts.singular_values(result))]
     return blocks + row_beside_model(context, result)
