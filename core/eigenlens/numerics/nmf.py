@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -19,6 +20,8 @@ Loss = Literal["frobenius", "kl"]
 
 MOST_STEPS = 3000
 TRIAL_STEPS = 120
+FAINT_LOSS = 2e-3  # of the sum of squares; float32 would lose the gains on a smaller loss
+FEW_CELLS = 200_000  # up to here, float64 costs no time
 SMALL_WORK = 8e6  # cells x rank that a few milliseconds a step can pay for
 
 
@@ -44,24 +47,32 @@ def best_weights(X: Matrix, H: Array, loss: Loss, guess: Array | None = None) ->
 
 
 def factorise(
-    X: Matrix, rank: int, loss: Loss, *, seed: int = 0, on_step: Callable[[int], None] = lambda step: None
+    X: Matrix,
+    rank: int,
+    loss: Loss,
+    *,
+    seed: int = 0,
+    at_random: bool = False,
+    on_step: Callable[[int], None] = lambda step: None,
 ) -> Factors:
     """Minimise |X - WH|², or the Kullback-Leibler divergence, over W, H >= 0.
 
     The loss has local minima. Small problems, where that matters most and costs least, try several starts
-    and finish the best; only those extra starts use `seed`.
+    and finish the best; the first few come from the SVD, and only the others use `seed`. `at_random` leaves
+    out those from the SVD.
     """
     work = X.size * rank * (8 if isinstance(X, csr_array) else 1)
     small = work <= SMALL_WORK
-    scaled, unit = _of_order_one(X, np.float64 if X.size <= 200_000 else np.float32)
+    scaled, unit = _of_order_one(X, np.float64 if X.size <= FEW_CELLS else np.float32)
     W, H, captured = svd_start(scaled, rank)
     total = float(squared_lengths(scaled).sum(dtype=np.float64))
-    if total - captured < 2e-3 * total and scaled.dtype == np.float32:  # float32 would lose so small a loss
+    if total - captured < FAINT_LOSS * total and scaled.dtype == np.float32:
         scaled, unit = _of_order_one(X, np.float64)
         W, H, _ = svd_start(scaled, rank)
         total = float(squared_lengths(scaled).sum())
 
-    starts = islice(_starts(scaled, W, H, total, loss, seed), int(np.clip(SMALL_WORK // work, 1, 6)))
+    candidates = (_random_starts if at_random else _starts)(scaled, W, H, total, loss, seed)
+    starts = islice(candidates, int(np.clip(SMALL_WORK // work, 1, 6)))
     runs = [_Run(solver, on_step) for solver in starts]
     # The higher the rank, the longer the tail of tiny gains, and the less any of them changes the parts.
     loose = (
@@ -84,7 +95,7 @@ def factorise(
 
 def quick_components(X: Array, rank: int, rng: np.random.Generator | None, tick: Callable[[], None]) -> Array:
     """Components of length 1 from a single start: the usual one, or with `rng` a random one."""
-    scaled, _ = _of_order_one(X, np.float32 if X.size > 200_000 else np.float64)
+    scaled, _ = _of_order_one(X, np.float32 if X.size > FEW_CELLS else np.float64)
     total = float(squared_lengths(scaled).sum(dtype=np.float64))
     starts = _starts(
         scaled, *svd_start(scaled, rank)[:2], total, "frobenius", int(rng.integers(2**32)) if rng else 0
@@ -112,14 +123,25 @@ def _starts(X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int) 
             X, rough.W + 0.1 * rough.W.mean(axis=0), rough.H + 0.1 * rough.H.mean(axis=1, keepdims=True)
         )
 
-    def solver(W: Array, H: Array) -> Hals | Poisson:
-        return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
-
+    solver = partial(_solver, X, total, loss)
     yield solver(np.where(W > 0, W, 0.3 * W.mean()), np.where(H > 0, H, 0.3 * H.mean()))
     yield solver(W + 0.01 * W.mean(), H + 0.01 * H.mean())
+    yield from _random_starts(X, W, H, total, loss, seed)
+
+
+def _random_starts(
+    X: Matrix, W: Array, H: Array, total: float, loss: Loss, seed: int
+) -> Iterator[Hals | Poisson]:
+    """Solvers at random factors of the same shapes and sizes as W and H."""
     rng = np.random.default_rng(seed)
     while True:
-        yield solver(W.mean() * rng.exponential(size=W.shape), H.mean() * rng.exponential(size=H.shape))
+        yield _solver(
+            X, total, loss, W.mean() * rng.exponential(size=W.shape), H.mean() * rng.exponential(size=H.shape)
+        )
+
+
+def _solver(X: Matrix, total: float, loss: Loss, W: Array, H: Array) -> Hals | Poisson:
+    return Poisson(X, W, H) if loss == "kl" else Hals(X, W, H, total)
 
 
 class _Run:
