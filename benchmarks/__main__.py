@@ -1,8 +1,10 @@
 """Prints each benchmark as Markdown."""
 
+from pathlib import Path
+
 import click
 
-from benchmarks import family, features, fits, load, page, planted
+from benchmarks import advice, family, features, fits, load, page
 
 NAMES = (
     "tsne",
@@ -23,7 +25,16 @@ NAMES = (
 @click.argument("only", nargs=-1, type=click.Choice(NAMES))
 @click.option("--vectors", multiple=True, help="A file of vectors to add to the t-SNE benchmark.")
 @click.option("--text", multiple=True, help="A file of documents to add to the NMF benchmark.")
-def main(only: tuple[str, ...], vectors: list[str], text: list[str]) -> None:
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="BENCHMARK_DATA",
+    help="A folder of real data to add to the advice benchmark; see docs/advice.md.",
+)
+@click.option("--problems", default=100, help="How many problems of each kind the advice benchmark runs.")
+def main(
+    only: tuple[str, ...], vectors: list[str], text: list[str], data: Path | None, problems: int
+) -> None:
     suites = {
         "tsne": lambda: fits.tsne(vectors),
         "nmf": lambda: fits.nmf(text),
@@ -31,7 +42,7 @@ def main(only: tuple[str, ...], vectors: list[str], text: list[str]) -> None:
         "quality": fits.quality_table,
         "reading": fits.reading,
         "family": family.methods,
-        "advice": planted.report,
+        "advice": lambda: advice.report(data, problems),
         "page": page.pages,
         "features": features.features,
         "load": load.viewers,

@@ -1,19 +1,38 @@
-"""Whether the rows fall into clusters, and into how many."""
+"""Whether the rows fall into clusters, and into how many. VQ's advice is this same answer."""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from eigenlens.analysis.null import structureless
+from eigenlens.analysis.sample import as_cloud, comparable_rows, screened
+from eigenlens.analysis.separation import (
+    FEWEST_MEMBERS,
+    neighbour_ties,
+    normalised_cut,
+    separation,
+    squared_distances,
+)
 from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
-from eigenlens.methods.method import OnStep, Stage, Step
-from eigenlens.methods.stages import search_space
+from eigenlens.methods.method import OnStep, Step
 from eigenlens.numerics.parallel import library_threads
+from eigenlens.numerics.rows import column_means, project, unit_rows
 from eigenlens.numerics.svd import principal_scores
+
+MOST_ROWS, COMPONENTS = 1000, 30
+COUNTS = (*range(2, 13), 15, 20, 25, 30, 40)
+NULL_DRAWS = 3
+LEAST_GAIN = 0.04
+"""How far a silhouette must go from that of data without groups towards 1. Most noise stays under this."""
+WEAK_GAIN, WEAK_MARGIN = 0.08, 1.0
+"""Clusters that overlap count as weak evidence if they gain this much, and one beats chance's clumps at all."""
+CHANCE = "structureless data's silhouette"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +41,55 @@ class Clusters:
     """Each prepared row's cluster from 0, the largest first; all -1 if the data show none."""
     count: int
     sentence: str
+    detail: str
+    evidence: pd.DataFrame
+    """By number of clusters: the silhouette, and that of data without groups."""
+    weak: bool = False
+    directions: int = 0
+    """How many directions it takes to tell the clusters apart."""
 
 
-def gaussian_like(X: Array, rng: np.random.Generator) -> Array:
-    return (
-        rng.standard_normal((len(X), min(X.shape)))
-        * np.linalg.svd(X - X.mean(axis=0), compute_uv=False)
-        / len(X) ** 0.5
+def found_clusters(dataset: Dataset, prepared: Prepared, on_step: OnStep, seed: int = 0) -> Clusters:
+    """K-means with the best silhouette, of those that beat data without groups, if one cluster stands apart."""
+    rng, total = np.random.default_rng(seed), len(prepared.rows)
+    if prepared.matrix in ("correlation", "covariance"):
+        sentence = (
+            f"The rows of a {prepared.matrix} matrix are no observations, so clusters cannot be tested."
+        )
+        return Clusters(np.full(total, -1), 0, sentence, "", pd.DataFrame())
+    sample = screened(prepared, rng.permutation(total)[:MOST_ROWS])
+    rows, note = comparable_rows(prepared, sample.rows, dataset.metric, rng), sample.note(prepared)
+    points, nobody = as_cloud(rows), np.full(total, -1)
+    counts = [count for count in COUNTS if count <= len(points) // FEWEST_MEMBERS]
+    if not counts or not points.any():
+        return Clusters(
+            nobody, 0, "There are too few rows that differ to look for clusters.", note, pd.DataFrame()
+        )
+
+    def tick() -> None:
+        on_step(Step("Looking for clusters"))
+
+    partitions, evidence = _silhouettes(points, counts, rng, tick)
+    gains = _gains(evidence["silhouette"], evidence[CHANCE])
+    none = Clusters(
+        nobody, 0, "The data show no more clusters than structureless data would.", note, evidence
     )
+    if gains.max() < LEAST_GAIN:
+        return none
+    count = int(evidence["silhouette"][gains >= LEAST_GAIN].idxmax())
+    inside = _most_separate(points, partitions[count], rng)
+    if inside is None:
+        return none
+    found = separation(points, inside, rng, tick)
+    weak = found.cut >= found.bound()
+    if weak and (gains[count] < WEAK_GAIN or found.cut >= found.bound(WEAK_MARGIN)):
+        return none
+    labels = _all_rows(prepared, dataset.metric, rows, sample.rows, partitions[count])
+    sentence = f"The data fall into about {count} clusters."
+    if weak:
+        sentence = f"There is weak evidence of about {count} clusters: they overlap, and none stands apart."
+    detail = f"{_why(evidence, count)} {note}".strip()
+    return Clusters(labels, count, sentence, detail, evidence, weak, _directions(points, partitions[count]))
 
 
 def k_means(X: Array, count: int, starts: int = 3) -> Array:
@@ -39,42 +99,77 @@ def k_means(X: Array, count: int, starts: int = 3) -> Array:
         return KMeans(count, n_init=starts, random_state=0).fit_predict(X)
 
 
-def cluster_counts(X: Matrix, rng: np.random.Generator, tick: Callable[[], None]) -> tuple[int, pd.DataFrame]:
-    """The k with the best silhouette, if it clearly beats structureless data's; else 0."""
-    from sklearn.metrics import pairwise_distances, silhouette_score
+def _silhouettes(
+    points: Array, counts: list[int], rng: np.random.Generator, tick: Callable[[], None]
+) -> tuple[dict[int, Array], pd.DataFrame]:
+    def partitioned(cloud: Array, counts: list[int], starts: int) -> tuple[dict[int, Array], pd.Series]:
+        tick()
+        cloud = cloud if cloud.shape[1] <= COMPONENTS else principal_scores(cloud, COMPONENTS)
+        distances = np.sqrt(squared_distances(cloud))
+        found = {count: k_means(cloud, count, starts) for count in counts}
+        return found, pd.Series({count: _silhouette(distances, labels) for count, labels in found.items()})
 
-    sample, width = dense(X[rng.permutation(X.shape[0])[:1000]]), min(30, *X.shape)
-    points = principal_scores(sample, width)
-    counts = [count for count in (*range(2, 13), 15, 20, 25, 30, 40) if count <= max(len(points) // 5, 2)]
-
-    def silhouettes(cloud: Array, starts: int) -> list[float]:
-        distances, found = pairwise_distances(cloud), []
-        for count in counts:
-            tick()
-            labels = k_means(cloud, count, starts)
-            found.append(silhouette_score(distances, labels, metric="precomputed") if labels.any() else 0.0)
-        return found
-
-    # Uniform and skewed noise split more neatly than a Gaussian cloud, so they must be beaten as well.
-    nulls = [
-        gaussian_like(points, rng),
-        rng.random(points.shape) * points.std(axis=0),
-        principal_scores(rng.permuted(sample, axis=0), width),
-    ]
-    chance = np.max([silhouettes(cloud, 2) for cloud in nulls], axis=0)
-    table = pd.DataFrame(
-        {"silhouette": silhouettes(points, 4), "structureless data's silhouette": chance}, counts
-    )
-    clear = table["silhouette"][table["silhouette"] > 1.15 * chance + 0.02 + 0.3 / len(points) ** 0.5]
-    return (int(clear.idxmax()) if len(clear) else 0), table
+    partitions, own = partitioned(points, counts, 4)
+    draws = []
+    for draw in islice(structureless(points, rng), NULL_DRAWS):
+        draws.append(partitioned(draw, counts, 2)[1])
+        chance = pd.DataFrame(draws).mean()
+        counts = own.index[_gains(own, chance) >= LEAST_GAIN / 2].tolist()  # the others need no second look
+        if not counts:
+            break
+    return partitions, pd.DataFrame({"silhouette": own, CHANCE: chance})
 
 
-def found_clusters(dataset: Dataset, prepared: Prepared, stage: Stage, on_step: OnStep) -> Clusters:
-    space = search_space(prepared.values, dataset.metric, stage)[0]
-    count, _ = cluster_counts(space, np.random.default_rng(0), lambda: on_step(Step("Looking for clusters")))
-    if not count:
-        sentence = "The data show no more clusters than structureless data would."
-        return Clusters(np.full(len(space), -1), 0, sentence)
-    labels = k_means(space, count, 5)
-    by_size = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
-    return Clusters(by_size, count, f"The data fall into about {count} clusters.")
+def _silhouette(distances: Array, labels: Array) -> float:
+    """Rousseeuw 1987. 0 where the rows are too alike to make this many clusters."""
+    members = np.eye(labels.max() + 1)[labels]
+    sizes, own = members.sum(axis=0), members > 0
+    if len(sizes) < 2 or not sizes.all():
+        return 0.0
+    totals = distances @ members
+    within = totals[own] / np.maximum(sizes[labels] - 1, 1)
+    between = np.where(own, np.inf, totals / sizes).min(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(within, between), 1e-300)
+    return float(np.mean(widths * (sizes[labels] > 1)))
+
+
+def _gains(own: pd.Series, chance: pd.Series) -> pd.Series:
+    return (own - chance) / (1 + LEAST_GAIN - chance)
+
+
+def _most_separate(points: Array, labels: Array, rng: np.random.Generator) -> Array | None:
+    """The cluster with the least cut, of those that are large enough to test."""
+    sizes = np.bincount(labels)
+    testable = np.flatnonzero((sizes >= FEWEST_MEMBERS) & (len(labels) - sizes >= FEWEST_MEMBERS))
+    if not len(testable):
+        return None
+    ties = neighbour_ties(points, int(np.minimum(sizes, len(labels) - sizes)[testable].min()), rng)
+    return labels == min(testable, key=lambda label: normalised_cut(ties, labels == label))
+
+
+def _all_rows(prepared: Prepared, metric: str, rows: Matrix, positions: Array, labels: Array) -> Array:
+    """Rows outside the sample join the nearest centre. Clusters are numbered by falling size."""
+    X = unit_rows(prepared.values) if metric == "cosine" else prepared.values
+    mean = column_means(rows)
+    centres = np.array([column_means(rows[labels == label]) for label in np.unique(labels)]) - mean
+    unit = np.abs(centres).max()
+    along = dense(project(X, mean, centres / unit)[0])
+    nearest = np.argmin(np.vecdot(centres / unit, centres) - 2 * along, axis=1)
+    nearest[positions] = np.unique(labels, return_inverse=True)[1]
+    return np.argsort(np.argsort(-np.bincount(nearest), kind="stable"))[nearest]
+
+
+def _directions(points: Array, labels: Array) -> int:
+    """Those along which the centres differ more than the rows of a cluster do."""
+    centres = pd.DataFrame(points).groupby(labels).transform("mean").to_numpy()
+    _, between, axes = np.linalg.svd(centres - centres.mean(axis=0), full_matrices=False)
+    within = np.linalg.norm((points - centres) @ axes.T, axis=0)
+    return max(int(np.sum(between > within + 1e-9 * between[0])), 1)
+
+
+def _why(evidence: pd.DataFrame, count: int) -> str:
+    own, chance = evidence.loc[count]
+    text = f"The silhouette at {count} is {own:.2f}, against {chance:.2f} in data without groups."
+    if (peak := evidence["silhouette"].idxmax()) != count:
+        text += f" It is higher at {peak}, but there such data do as well."
+    return text

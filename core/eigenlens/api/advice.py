@@ -4,13 +4,13 @@ from typing import Any
 
 from eigenlens.analysis.measures import assess
 from eigenlens.analysis.perplexity import PerplexityAdvice, best_perplexity, perplexities_to_try
-from eigenlens.analysis.rank import Advice, advise
-from eigenlens.api.arguments import load_and_prepare, method_settings, refuse_settings
+from eigenlens.analysis.rank import Advice, advise, relevant_settings
+from eigenlens.api.arguments import load_and_prepare, method_settings
 from eigenlens.api.fitting import fit_prepared
 from eigenlens.api.progress import progress_bar
 from eigenlens.errors import InputError
 from eigenlens.methods import method_named
-from eigenlens.methods.settings import Shape
+from eigenlens.methods.settings import SEED, Shape
 from eigenlens.numerics.parallel import serial_blas
 
 
@@ -26,12 +26,13 @@ def suggest_rank(data: Any, method: str = "pca", *, seed: int = 0, **keywords: A
     seed : int, default 0
         Fixes the shuffles and samples.
     **keywords
-        The loading and preparation keywords of `fit`.
+        The keywords of `fit`, except `rank`. NMF's `loss`, `sparsity` and `origin` change its advice.
 
     Returns
     -------
     Advice
-        With `rank` (0 for no structure), `sentence`, the rank that each of the `criteria` would choose, and
+        With `rank`, how many to read (0 for no structure); `predictive_rank`, how many to keep for predicting
+        or rebuilding; `weak`; `sentence` and `detail`; the rank that each of the `criteria` would choose; and
         their `evidence` by rank.
 
     Examples
@@ -44,9 +45,15 @@ def suggest_rank(data: Any, method: str = "pca", *, seed: int = 0, **keywords: A
     chosen = method_named(method)
     if not chosen.advice:
         raise InputError(f"suggest_rank cannot advise on {chosen.title}. Give it a method with a rank.")
-    refuse_settings("suggest_rank", keywords)
+    settings = method_settings(keywords)
+    if "rank" in settings:
+        raise InputError("suggest_rank chooses the rank itself. Leave that keyword out.")
     with serial_blas(), progress_bar("Rank") as on_step:
-        return advise(load_and_prepare(data, keywords)[1].values, chosen.advice, seed=seed, on_step=on_step)
+        dataset, prepared = load_and_prepare(data, keywords)
+        shape = Shape.of(dataset, prepared)
+        chosen.resolve(settings, shape)  # refuses bad settings
+        settings, seed = relevant_settings(chosen.advice, settings), SEED.checked("seed", seed, shape)
+        return advise(dataset, prepared, chosen.advice, settings, seed=seed, on_step=on_step)
 
 
 def suggest_perplexity(

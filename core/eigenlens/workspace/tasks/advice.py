@@ -1,12 +1,12 @@
 """Tasks that answer "How many?"."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eigenlens.analysis.numerical_rank import NumericalRank, numerical_rank
 from eigenlens.analysis.perplexity import PerplexityAdvice, best_perplexity, perplexities_to_try
-from eigenlens.analysis.rank import Advice, advise
+from eigenlens.analysis.rank import Advice, advise, relevant_settings
 from eigenlens.methods import METHODS
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.tasks.fitting import Job, OnData, OnJob, Prepare, Work
@@ -16,18 +16,21 @@ from eigenlens.workspace.tasks.quality import Assess
 @dataclass(frozen=True)
 class SuggestRank(OnData[Advice]):
     family: str
+    settings: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(data: Prepare, method: str, params: Mapping[str, Any]) -> "SuggestRank":
         """For a method that has `advice`. Methods and settings that get the same advice share one task."""
-        return SuggestRank(data, METHODS[method].advice)
+        family = METHODS[method].advice
+        return SuggestRank(data, family, relevant_settings(family, params))
 
     @property
     def seconds(self) -> float:
         return 1.0
 
     def run(self, work: Work) -> Advice:
-        return advise(work.obtain(self.data).values, self.family, seed=0, on_step=work.on_step)
+        dataset, prepared = work.obtain(self.source), work.obtain(self.data)
+        return advise(dataset, prepared, self.family, self.settings, seed=0, on_step=work.on_step)
 
 
 @dataclass(frozen=True)

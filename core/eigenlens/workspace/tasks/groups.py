@@ -36,7 +36,7 @@ class JudgeGroup(OnData[GroupTest]):
     def run(self, work: Work) -> GroupTest:
         prepared = work.obtain(self.data)
         chosen = unpack(self.group, len(prepared.rows))
-        return group_test(work.obtain(self.source), prepared, chosen, work.stage(self.data), work.on_step)
+        return group_test(work.obtain(self.source), prepared, chosen, work.on_step)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class MeasureCohesion(OnData[Cohesion]):
 class FindClusters(OnData[Clusters]):
     def run(self, work: Work) -> Clusters:
         dataset, prepared = work.obtain(self.source), work.obtain(self.data)
-        return found_clusters(dataset, prepared, work.stage(self.data), work.on_step)
+        return found_clusters(dataset, prepared, work.on_step)
 
 
 @dataclass(frozen=True)
