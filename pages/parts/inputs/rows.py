@@ -61,9 +61,9 @@ def excluded_rows() -> None:
         bound(
             st.selectbox,
             "Bring one back",
-            [None, *excluded],
+            ["", *excluded],
             key="bring back",
-            value=None,
+            value="",
             apply=lambda row: session.change(changes.bring_back([row])) if row else None,
             format_func=lambda row: row or "Bring one back…",
             label_visibility="collapsed",

@@ -41,7 +41,8 @@ LAYOUTS: dict[str, Layout] = {
 def compose(data: Data, view: View, fetcher: Fetcher, patience: float = 0.0) -> "Scene | list[Block]":
     """The scene, or while its data are not prepared, the blocks that say why."""
     model, found = data.model or data.prepare, list[Any]()
-    for task in (data.prepare, data.source, model, model.of):
+    tasks: list[Task[Any]] = [data.prepare, data.source, model, model.of]
+    for task in tasks:
         if (value := fetcher.fetch(task, patience)) is None:
             return unfinished(fetcher, task, "Preparing the data")
         found.append(value)

@@ -235,7 +235,7 @@ class Job(OnData[Fit]):
         return replace(self, data=self.data.model or self.data)
 
     def completed(self) -> "Job":
-        """A job stored by an earlier release, with the settings added since at the values it had in effect."""
+        """A job stored by an earlier release, with the settings added since at their former values."""
         return replace(self, params=added_settings(self.method) | self.params)
 
     @property
