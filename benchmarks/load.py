@@ -16,8 +16,9 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks import data
-from eigenlens.workspace.opening import shared, stored_view
-from eigenlens.workspace.projects.links import open_cache
+from eigenlens.commands.storing import shared_data, stored_data
+from eigenlens.workspace.format_1.migration import open_store
+from eigenlens.workspace.tasks.kept import open_cache
 from tests.browser.driving import Server
 
 VIEWERS, ROUNDS, PAUSE_SECONDS = 20, 60, 5  # Streamlit keeps a closed session for two minutes: outlast that
@@ -73,10 +74,10 @@ async def crowd(server: Server, tokens: list[str]) -> None:
 def viewers() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        cache, tokens = open_cache(folder / "home"), []
+        cache, tokens = open_cache(open_store(folder / "home")), []
         for which in ("digits", "fashion 2000", "fashion 10000 x 50", "fashion 70000 x 50"):
             np.save(folder / "values.npy", data.named(which))
-            tokens.append(shared(cache, stored_view(cache, [folder / "values.npy"])))
+            tokens.append(shared_data(cache, *stored_data(cache, [folder / "values.npy"])).token)
         with Server(folder / "home") as server:
             asyncio.run(crowd(server, tokens))
 

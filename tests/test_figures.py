@@ -11,8 +11,9 @@ from skimage.measure import points_in_poly
 
 import eigenlens as el
 from eigenlens.data.summary import summarise
-from eigenlens.figures import charts, markup, scene
+from eigenlens.figures import blocks, charts, frames
 from eigenlens.figures.colours import colouring
+from eigenlens.figures.kinds import presenter
 from eigenlens.figures.style import PALETTE
 
 MARKUP = '<a href="x">b</a>'
@@ -27,9 +28,9 @@ def test_every_figure_is_valid_plotly_and_shows_users_text_as_text():
     pca, nmf = el.fit(data, "pca", rank=3), el.fit(data, "nmf", rank=3)
     colours, row = colouring(data.column("kind"), np.arange(30)), data.values[0]
     figures = [
-        scene.frame(pca, None, [scene.biplot(pca, (0, 1)), scene.ellipses(pca.picture(), colours)]),
-        scene.frame(nmf, None, [scene.spokes(nmf.picture(), 0, np.array([1, 2]))]),
-        scene.in_three_dimensions(pca, (0, 1, 2), colours, np.arange(30) < 5),
+        frames.frame(pca, None, [frames.biplot(pca, (0, 1)), frames.ellipses(pca.picture(), colours)]),
+        frames.frame(nmf, None, [frames.spokes(nmf.picture(), 0, np.array([1, 2]))]),
+        frames.in_three_dimensions(pca, (0, 1, 2), colours, np.arange(30) < 5),
         charts.scree(pca.shares, 2),
         charts.correlation_circle(pca, (0, 1)),
         charts.history(nmf),
@@ -40,7 +41,16 @@ def test_every_figure_is_valid_plotly_and_shows_users_text_as_text():
     ]
     for figure in figures:
         go.Figure(figure)
-    for shown in [json.dumps(figures, allow_nan=False), markup.components(nmf), markup.sentences([MARKUP])]:
+    table = blocks.Table(frame.assign(kind=MARKUP))
+    parts = [
+        *presenter(data).components(nmf),
+        *blocks.notes([MARKUP]),
+        table,
+        blocks.Text(MARKUP),
+        blocks.Problem(MARKUP),
+        blocks.Heading(MARKUP),
+    ]
+    for shown in [json.dumps(figures, allow_nan=False), *(each["html"] for each in blocks.to_plain(parts))]:
         assert "&lt;a" in shown and not re.search("<a ", shown)
 
 
@@ -74,7 +84,7 @@ def test_the_palette_stays_distinct_for_colour_blind_viewers(vision):
 
 def test_an_ellipse_holds_95_percent_of_a_normal_group():
     points = rng.standard_normal((20_000, 2)) @ [[3, 1], [0, 0.5]]
-    (outline,) = scene.ellipses(points, colouring(pd.Series(["a"] * 20_000), np.arange(20_000)))["data"]
+    (outline,) = frames.ellipses(points, colouring(pd.Series(["a"] * 20_000), np.arange(20_000)))["data"]
     assert points_in_poly(points, np.column_stack([outline["x"], outline["y"]])).mean() == pytest.approx(
         0.95, abs=0.005
     )
@@ -82,9 +92,9 @@ def test_an_ellipse_holds_95_percent_of_a_normal_group():
 
 def test_a_panel_says_which_components_it_shows():
     X = rng.random((50, 6))
-    assert "PC1 and PC2 of 4" in scene.caption(el.fit(X, "pca", rank=4), None)
-    assert "NMF3 and NMF1 of 4" in scene.caption(el.fit(X, "nmf", rank=4), (2, 0))
-    assert "All 4 components, projected" in scene.caption(el.fit(X, "nmf", rank=4), None)
+    assert "PC1 and PC2 of 4" in frames.caption(el.fit(X, "pca", rank=4), None)
+    assert "NMF3 and NMF1 of 4" in frames.caption(el.fit(X, "nmf", rank=4), (2, 0))
+    assert "All 4 components, projected" in frames.caption(el.fit(X, "nmf", rank=4), None)
 
 
 def test_column_statistics_match_pandas():

@@ -12,9 +12,10 @@ from distributed import Client, LocalCluster
 import eigenlens as el
 from eigenlens.cli import main
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.opening import fitted_here
-from eigenlens.workspace.projects.links import linked_view, open_cache
-from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.projects.links import read_link
+from eigenlens.workspace.projects.view import Panel
+from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.tasks.kept import open_cache
 from eigenlens.workspace.workspace import Workspace
 from tests.workspace.test_runner import X, finish, start_long, stepping, until
 
@@ -36,8 +37,8 @@ def space(client, tmp_path):
 
 
 def test_jobs_report_cancel_and_outlive_a_killed_worker_with_the_local_result(client, space, stored):
-    view = View(stored(space.store, X).of)
-    dropped, kept = (view.job(Panel("tsne", {"steps": steps}), Shape(*X.shape)) for steps in (3000, 2000))
+    data = stored(space.store, X)
+    dropped, kept = (Panel("tsne", {"steps": steps}).job(data, Shape(*X.shape)) for steps in (3000, 2000))
     start_long(space, dropped)
     start_long(space, kept)
     until(lambda: sum(map(len, client.processing().values())) == 1, lambda: space.runner.hear("a"))
@@ -73,6 +74,6 @@ def test_pca_of_a_parquet_folder_equals_the_fit_in_memory(client, tmp_path, monk
     expected = el.fit(table, "pca", rank=3).tables["scores"]
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(ran.stdout), index_col="id"), expected, atol=1e-7)
 
-    cache = open_cache(tmp_path / "home")
-    sample = fitted_here(cache, linked_view(cache.store, ran.stderr.strip().rpartition("=")[2])).dataset
+    cache = open_cache(Store(tmp_path / "home"))
+    sample = cache.get(read_link(cache.store, ran.stderr.strip().rpartition("=")[2]).shows.data.source.key)
     assert 19_000 < len(sample.row_ids) < 21_000 and "of 30,000 rows" in sample.name

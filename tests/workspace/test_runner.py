@@ -6,7 +6,7 @@ import pytest
 
 from eigenlens.methods.settings import Shape
 from eigenlens.numerics.parallel import CORES
-from eigenlens.workspace.projects.view import Panel, View
+from eigenlens.workspace.projects.view import Panel
 from eigenlens.workspace.running import runner as runner_module
 from eigenlens.workspace.running.channel import header_of
 from eigenlens.workspace.workspace import Workspace
@@ -23,8 +23,8 @@ def space(tmp_path_factory):
 
 @pytest.fixture
 def job(space, stored):
-    view = View(stored(space.store, X).of)
-    yield lambda method, seed=0, **params: view.job(Panel(method, params, seed), Shape(*X.shape))
+    data = stored(space.store, X)
+    yield lambda method, seed=0, **params: Panel(method, params, seed).job(data, Shape(*X.shape))
     for viewer in "ab":
         space.runner.want(viewer, [])
 
@@ -46,8 +46,8 @@ def stepping(space, task):
     return str(header_of(space.runner.progress(task))["text"]).startswith("Step")
 
 
-def start_long(space, task, **wishes):
-    until(lambda: stepping(space, task), lambda: space.runner.want("a", **(wishes or {"needed": [task]})))
+def start_long(space, task, **wanted):
+    until(lambda: stepping(space, task), lambda: space.runner.want("a", **(wanted or {"needed": [task]})))
 
 
 def test_equal_jobs_run_once_and_an_earlier_setting_runs_nothing(space, job):
@@ -110,8 +110,8 @@ def test_bad_data_fails_with_its_own_message(space, stored):
 def test_a_killed_worker_costs_one_job_which_can_be_tried_again(space, job):
     task = job("tsne", 5, steps=1000)
     start_long(space, task)
-    slot = next(slot for slot in space.runner.slots if slot.task == task)
-    psutil.Process(slot.pid.result()).kill()
+    worker = next(worker for worker in space.runner.workers if worker.task == task)
+    psutil.Process(worker.pid.result()).kill()
     assert finish(space, task) is None
     assert "Try again" in space.runner.failure(task).message
     space.runner.retry(task)
@@ -119,7 +119,7 @@ def test_a_killed_worker_costs_one_job_which_can_be_tried_again(space, job):
 
 
 def test_visitors_take_turns_see_their_place_and_quick_jobs_pass_long_ones(space, job):
-    room = len(space.runner.slots) - 1
+    room = len(space.runner.workers) - 1
     greedy = [job("tsne", seed, steps=3000, perplexity=100) for seed in range(10, 13 + room)]
     modest, quick = job("tsne", 9, steps=3000, perplexity=100), job("pca", rank=7)
     start_long(space, greedy[0], needed=greedy)
@@ -128,7 +128,7 @@ def test_visitors_take_turns_see_their_place_and_quick_jobs_pass_long_ones(space
     space.runner.want("b", [modest, quick])
     assert finish(space, quick, "b")
     assert not any(task.key in space.cache for task in greedy)
-    assert sum(slot.threads for slot in space.runner.slots if slot.task) <= CORES
+    assert sum(worker.threads for worker in space.runner.workers if worker.task) <= CORES
 
 
 @pytest.mark.parametrize(

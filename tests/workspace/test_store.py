@@ -8,14 +8,15 @@ import pytest
 
 import eigenlens as el
 from eigenlens.data.examples import EXAMPLES
-from eigenlens.data.preparation import Preparation, prepare
+from eigenlens.data.preparation import prepare
 from eigenlens.methods import METHODS, stages
 from eigenlens.methods.settings import Shape
-from eigenlens.workspace.projects.view import Panel, View
-from eigenlens.workspace.selection import pack, unpack
-from eigenlens.workspace.storage.cache import Cache
+from eigenlens.workspace.format_1.migration import open_store
+from eigenlens.workspace.projects.library import Library
+from eigenlens.workspace.projects.project import Data, Project
+from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.storage.store import Store
-from eigenlens.workspace.tasks.fitting import Job, Source, Work
+from eigenlens.workspace.tasks.fitting import Job
 
 X = np.random.default_rng(0).random((400, 120))
 
@@ -91,16 +92,15 @@ def test_the_cache_drops_its_stalest_entries_and_never_an_upload(work, stored):
     np.testing.assert_array_equal(work.obtain(tasks[0]).scores, expected[0])
 
 
-def test_deleting_an_upload_leaves_another_persons_copy(work, stored):
-    store = work.cache.store
-    mine, theirs = stored(store, X, "me"), stored(store, X, "them")
-    for data in (mine, theirs):
+def test_deleting_a_project_leaves_another_persons_copy_of_its_file(work, stored):
+    library = Library(work.cache.store)
+    mine, theirs = stored(library.store, X, "me"), stored(library.store, X, "them")
+    for owner, data in (("me", mine), ("them", theirs)):
+        library.create(owner, Project("X", Data(data.of)), View())
         work.obtain(data)
-    token = store.save_view(mine.of.upload, "{}")
-    store.delete_upload(theirs.of.upload, "me")
-    store.delete_upload(mine.of.upload, "me")
-    assert (store.uploads("me"), store.view(token), mine.key in work.cache) == ([], None, False)
-    assert [upload.id for upload in store.uploads("them")] == [theirs.of.upload] and theirs.key in work.cache
+    library.delete(library.of("me")[0].id)
+    assert not library.of("me") and mine.key not in work.cache
+    assert len(library.of("them")) == 1 and theirs.key in work.cache
     with pytest.raises(el.InputError, match="deleted"):
         work.obtain(mine)
 
@@ -110,41 +110,14 @@ def test_an_uploads_name_cannot_leave_its_folder(work, tmp_path, name):
     store = work.cache.store
     upload = store.add_upload("me", {name: b"content"})
     (written,) = [path for path in tmp_path.rglob("*") if path.is_file() and path.read_bytes() == b"content"]
-    assert written.resolve().is_relative_to(store.upload_folder(upload))
+    assert written.resolve().is_relative_to(store.folder("uploads", upload))
 
 
 def test_a_store_of_a_newer_format_is_refused_untouched(tmp_path):
-    Store(tmp_path)
+    open_store(tmp_path)
     with sqlite3.connect(tmp_path / "index.sqlite") as index:
         index.execute("PRAGMA user_version = 99")
     with pytest.raises(el.InputError, match="format 99"):
         Store(tmp_path)
     assert index.execute("PRAGMA user_version").fetchone() == (99,)
     index.close()
-
-
-def test_a_view_outlives_its_server(tmp_path):
-    chosen = np.arange(77) % 5 == 0
-    view = View(
-        Source("example-wine"),
-        Preparation(keep_labels={"cultivar": ["cultivar 1"]}, missing_codes=[99]),
-        panels=(
-            Panel("tsne", {"perplexity": 10, "metric": "cosine"}, 3, None, (0.5, 1, 2, 3)),
-            Panel("pca", axes=(2, 0)),
-        ),
-        selection=pack(chosen),
-    )
-    token = Store(tmp_path).save_view("example-wine", view.to_json())
-    again = View.from_json(Store(tmp_path).view(token))
-    assert again == view
-    assert unpack(again.selection, 77).tolist() == chosen.tolist()
-    assert Work(Cache(Store(tmp_path)), lambda step: None).obtain(again.data).values.shape == (59, 13)
-
-
-def test_remembered_settings_are_brought_within_smaller_data():
-    view = View(Source("example-wine"))
-    assert view.job(Panel("tsne", {"perplexity": 50}), Shape(20, 4)).params["perplexity"] == 6
-    assert (
-        view.job(Panel("tsne", {"perplexity": 30}), Shape(500, 4)).key
-        == view.job(Panel("tsne"), Shape(500, 4)).key
-    )

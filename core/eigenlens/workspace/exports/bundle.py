@@ -34,6 +34,7 @@ from eigenlens.workspace.tasks.sources import map_sources, uploads_in, with_resu
 FORMAT = 2
 SUFFIX = ".eigenlens"
 MOST_FITS, LONGEST_INDEX = 500, 200_000_000
+LACKS_A_FILE = "The bundle lacks one of its data files. Export it again."
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,9 @@ class Contents:
 
 def write_bundle(cache: Cache, project: Project, view: View, jobs: Sequence[Job]) -> bytes:
     jobs = list({job.key: job for job in jobs}.values())
-    uploads = sorted(upload for upload in uploads_in(project) if not upload.startswith(EXAMPLE))
-    numbers = {upload: str(number) for number, upload in enumerate(uploads)}  # ids are this server's secrets
+    numbers = {
+        upload: str(number) for number, upload in enumerate(_uploads(project))
+    }  # ids are this server's secrets
     folders = {f"fits/{number}": cache.place(job.key) for number, job in enumerate(jobs)}
     if not all(map(archive.is_sound, folders.values())):
         raise InputError("A result was cleared from the cache just now. Reload the page, and try again.")
@@ -64,6 +66,10 @@ def write_bundle(cache: Cache, project: Project, view: View, jobs: Sequence[Job]
             for path in sorted(filter(Path.is_file, folder.rglob("*"))):
                 bundle.write(path, f"{name}/{path.relative_to(folder).as_posix()}")
     return file.getvalue()
+
+
+def _uploads(value: object) -> list[str]:
+    return sorted(upload for upload in uploads_in(value) if not upload.startswith(EXAMPLE))
 
 
 def _renaming(name: Callable[[str], str]) -> Callable[[Source], Source]:
@@ -115,6 +121,8 @@ class _Reader:
     def contents(self, index: dict[str, Any]) -> Contents:
         found = adapter(Contents).validate_json(json.dumps(index))
         found = replace(found, jobs=tuple(job.completed() for job in found.jobs))
+        if not all(self._names(f"files/{number}/") for number in _uploads(found)):
+            raise InputError(LACKS_A_FILE)
         return map_sources(found, _renaming(lambda number: self._upload(f"files/{number}/")))
 
     def contents_of_format_1(self, index: dict[str, Any]) -> Contents:
@@ -139,7 +147,7 @@ class _Reader:
         if folder not in self.uploads:
             files = {name.removeprefix(folder): self.bundle.read(name) for name in self._names(folder)}
             if not files:
-                raise InputError("The bundle lacks one of its data files. Export it again.")
+                raise InputError(LACKS_A_FILE)
             self.uploads[folder] = self.store.add_upload(self.owner, files)
         return self.uploads[folder]
 
