@@ -97,3 +97,13 @@ def test_pca_by_blocks_reads_and_scales_a_folder_as_load_does(tmp_path, monkeypa
     np.testing.assert_allclose(printed, expected.scores, atol=1e-7)
     assert list(printed.index) == list(table.index) and printed.index.name == expected.dataset.id_name
     assert expected.notes[-1] in ran.stderr
+
+
+def test_pca_by_blocks_names_a_column_with_an_extreme_cell(tmp_path, monkeypatch):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(4000, 3))).add_prefix("x")
+    table.loc[3001, "x1"] = 9.97e36
+    (tmp_path / "parts").mkdir()
+    for part in range(2):
+        table[part::2].to_parquet(tmp_path / "parts" / f"{part}.parquet", index=False)
+    monkeypatch.setenv("EIGENLENS_HOME", str(tmp_path / "home"))
+    assert 'Extreme cells in "x1" ' in run("fit", "pca", str(tmp_path / "parts")).stderr

@@ -168,6 +168,7 @@ def test_a_covariance_matrix_is_used_as_one_and_loses_a_variable_on_both_sides(i
     np.testing.assert_allclose(whole.reconstruct(), items.cov(), atol=1e-9)
     np.testing.assert_allclose(whole.transform(items.cov()[:2]), whole.scores[:2], atol=1e-9)
     assert prepared(items.cov(), square="rows").matrix is None
+    assert prepared(items.cov(), log=True).notes[0].startswith("This looks like a covariance matrix, but")
 
 
 def test_distances_give_back_their_points_and_place_new_ones():

@@ -137,7 +137,7 @@ def signatures(result: Result, groups: pd.Series) -> pd.DataFrame:
 def _features(result: Result) -> pd.DataFrame:
     details, prepared = result.details, result.prepared
     means = prepared.own_means(np.ones((len(prepared.rows), 1)))[0]
-    thresholds = prepared.recipe.invert(details["thresholds"])
+    thresholds = details["thresholds"] if prepared.matrix else prepared.recipe.invert(details["thresholds"])
     columns = {"mean": means, "on above": thresholds, "share on": details["on_shares"]}
     return pd.DataFrame(columns, result.feature_names.rename("feature"))
 

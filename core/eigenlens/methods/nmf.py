@@ -98,12 +98,15 @@ def fit(X: Matrix, params: Parameters, *, seed: int, on_step: OnStep, stage: Sta
     offset = origin_of(X, params.origin)
     X, notes = _shifted(X, offset), _origin_notes(params.origin, offset)
     at_random = params.start == "seed" and seed != 0
-    found = factorise(X, params.rank, params.loss, seed=seed, at_random=at_random, on_step=report)
+    sharpened = params.parts == "distinct" and params.loss != "kl" and not params.sparsity and params.rank > 1
+    found = factorise(
+        X, params.rank, params.loss, seed=seed, at_random=at_random, rough=sharpened, on_step=report
+    )
     penalty = params.sparsity / 100 * emptying_penalty(X, found.H) if params.sparsity else 0.0
     objective = "Kullback-Leibler divergence" if params.loss == "kl" else "Squared error"
     if penalty:
         found, objective = penalised(X, found, penalty, report), "Squared error + penalty"
-    elif params.parts == "distinct" and params.loss != "kl" and params.rank > 1:
+    elif sharpened:
         found, objective = distinct(X, found, report), "Squared error (+ penalty, until the last step)"
         notes.append("Of the sets of parts that fit about equally, chose one whose rows lean on few parts.")
     weights = np.vecdot(found.W.T, found.W.T) ** 0.5

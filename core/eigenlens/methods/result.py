@@ -189,9 +189,8 @@ class Result(Fit):
 
     def _spelled(self, unit: str) -> str:
         recipe = self.prepared.recipe
-        return unit.format(
-            prepared=recipe.unit, own=recipe.own_unit, restored=replace(recipe, normaliser=None).own_unit
-        )
+        own = recipe.unit if recipe.square else recipe.own_unit
+        return unit.format(prepared=recipe.unit, own=own, restored=replace(recipe, normaliser=None).own_unit)
 
     @cached_property
     def prototypes(self) -> Array:

@@ -53,13 +53,14 @@ def factorise(
     *,
     seed: int = 0,
     at_random: bool = False,
+    rough: bool = False,
     on_step: Callable[[int], None] = lambda step: None,
 ) -> Factors:
     """Minimise |X - WH|², or the Kullback-Leibler divergence, over W, H >= 0.
 
     The loss has local minima. Small problems, where that matters most and costs least, try several starts
     and finish the best; the first few come from the SVD, and only the others use `seed`. `at_random` leaves
-    out those from the SVD.
+    out those from the SVD. `rough` stops sooner, for factors that will be taken further.
     """
     work = X.size * rank * (8 if isinstance(X, csr_array) else 1)
     small = work <= SMALL_WORK
@@ -80,9 +81,10 @@ def factorise(
     )
     if len(runs) > 1:
         for run in runs:
-            run.descend(loose / 10, TRIAL_STEPS)
+            run.descend(loose if rough else loose / 10, TRIAL_STEPS)
     best = min(runs, key=lambda run: run.history[-1][1] if run.history else 0)
-    converged = best.descend(loose / 100 if small else loose, MOST_STEPS)
+    tolerance = loose / 100 if small else loose
+    converged = best.descend(10 * tolerance if rough else tolerance, MOST_STEPS)
 
     lengths = np.linalg.norm(best.solver.H.astype(np.float64), axis=1)
     H = best.solver.H / np.where(lengths > 0, lengths, 1)[:, None]

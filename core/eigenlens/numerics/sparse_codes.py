@@ -4,6 +4,7 @@ Holding the length matters: otherwise H grows, W shrinks, and the penalty does n
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from eigenlens.numerics.rows import squared_lengths
 from eigenlens.numerics.weights import least_squares_weights
 
 MOST_STEPS = 500
+DISTINCT_ROWS, ROWS_A_PART = 3000, 300  # a sample of this size misses the best parts by about 1 / 300
 PRECISE_WORK = 2e8  # cells x rank over this is the tolerance: the dearer a step, the sooner it stops
 DISTINCT_SHARE = 0.02  # of the emptying penalty; on 50 labelled tables it cost 0.4% of the variance
 
@@ -28,12 +30,21 @@ def distinct(X: Matrix, start: Factors, on_step: Callable[[int], None]) -> Facto
 
     Many sets of parts fit a narrow table about equally. A light penalty picks one that points at the rows'
     groups. The weights are then found without it, so that they are not shrunk, and are what a new row gets.
+    In long data the penalty works on a seeded sample, and its losses are scaled up to all the rows.
     """
-    tolerance = float(np.clip(X.size * len(start.H) / PRECISE_WORK, 1e-5, 1e-2))
-    found = penalised(X, start, DISTINCT_SHARE * emptying_penalty(X, start.H), on_step, tolerance)
-    W = least_squares_weights(X, found.H, found.W)
-    loss = squared_lengths(X).sum(dtype=np.float64) - np.vdot(W.T @ W, found.H @ found.H.T)
-    history = np.vstack([found.history, (len(found.history) + 1, max(loss, 0.0))])
+    count, rank = start.W.shape
+    size = max(DISTINCT_ROWS, ROWS_A_PART * rank)
+    rows = np.random.default_rng(0).choice(count, size, replace=False) if count > size else np.arange(count)
+    sample = X[rows]
+    if not (sample @ start.H.T).any():
+        return start
+    tolerance = float(np.clip(sample.size * rank / PRECISE_WORK, 1e-5, 1e-2))
+    penalty = DISTINCT_SHARE * emptying_penalty(sample, start.H)
+    found = penalised(sample, replace(start, W=start.W[rows]), penalty, on_step, tolerance)
+    W = least_squares_weights(X, found.H, start.W)
+    total, sampled = (squared_lengths(each).sum(dtype=np.float64) for each in (X, sample))
+    loss = total - np.vdot(W.T @ W, found.H @ found.H.T)
+    history = np.vstack([found.history * (1, total / sampled), (len(found.history) + 1, max(loss, 0.0))])
     return Factors.in_order(W, found.H, history, start.converged and found.converged)
 
 

@@ -4,6 +4,7 @@ Left alone, one such cell sets its column's mean and standard deviation, and the
 rounding. It is moved to just beyond the others, so its row is still there, and still the outermost.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix, cells
 from eigenlens.data.preparation.draft import Draft
-from eigenlens.data.preparation.matrices import with_cells
+from eigenlens.data.preparation.matrices import take, with_cells
 from eigenlens.data.tables.table import counted, listed
 
 FAR = 1e5  # usual deviations from the median; beyond, float32 no longer tells the other rows apart
@@ -19,8 +20,9 @@ APART = 1e3  # times further than every other cell of its column: a heavy tail l
 MOST_SHARE = 0.05  # more far cells than this are a group of their own
 FILL_VALUE = 1e30  # unless they are this large, as the fill values of netCDF and of float32 rasters are
 MARGIN = 0.5  # of the other cells' range
-_PROBED_ROWS = 25
-_FEW_CELLS = 250_000
+_CHANCE = 3  # usual deviations by which a mean may miss the median of a few rows anyway
+_PROBED_ROWS, _PROBED_COLUMNS = 25, 100
+_FEW_CELLS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,32 +69,54 @@ def columns_with_extremes(values: Array) -> Array:
     return np.empty(0, int) if found is None else np.unique(found[2])
 
 
-def _find(values: Array, means: Array) -> tuple[Limits, Array, Array] | None:
-    """The limits, and the row and the column of each extreme cell."""
-    probe = values[
-        np.random.default_rng(0).choice(len(values), min(len(values), _PROBED_ROWS), replace=False)
-    ]
-    centres = _medians(probe)
-    deviations = np.abs(probe - centres)
-    usual = _medians(deviations)
+def _suspects(values: Array, means: Array) -> Iterator[tuple[int, float, float]]:
+    """The columns that have a far cell, each with its median and how far is far. Constant ones come last.
+
+    Clean data should not pay a pass for this. So in all but small data, a column is looked at only if its
+    mean is out of place, where one far cell would have put it.
+    """
+    rows, width = values.shape
+    probe = values[np.random.default_rng(0).choice(rows, min(rows, _PROBED_ROWS), replace=False)]
+    centres, usual, deviations = _middles(probe[:, :: -(-width // _PROBED_COLUMNS)])
     spreads = usual[usual > 0] if (usual > 0).any() else deviations[deviations > 0]
     typical = np.median(spreads) if len(spreads) else np.abs(np.nan_to_num(centres)).max()
-    reach = np.maximum(FAR * np.where(usual > 0, usual, typical), APART * typical)
-    # In long data, the means spare a pass: one extreme cell moves its column's by `reach` over the rows.
-    if (
-        values.size > _FEW_CELLS
-        and (np.abs(means - centres) <= np.maximum(reach / len(values), reach / FAR * 3)).all()
-    ):
-        return None
-    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-    suspects = np.flatnonzero(np.maximum(highest - centres, centres - lowest) > reach)
+    if values.size <= _FEW_CELLS:
+        means = np.full(width, np.nan)
 
+    def displaced(means: Array, centres: Array, reach: Array) -> Array:
+        return ~(np.abs(means - centres) <= reach * max(1 / rows, _CHANCE / FAR))
+
+    # Of two rows, at most one is likely to be the far one.
+    columns = np.flatnonzero(
+        displaced(means, probe[0], APART * typical) | displaced(means, probe[-1], APART * typical)
+    )
+    centres, usual, _ = _middles(probe[:, columns])
+    reach = np.maximum(FAR * np.where(usual > 0, usual, typical), APART * typical)
+    looked_at = np.flatnonzero(displaced(means[columns], centres, reach))
+    columns, centres, usual, reach = (each[looked_at] for each in (columns, centres, usual, reach))
+    chosen = take(values, columns, axis=1)
+    far = np.flatnonzero(
+        np.maximum(np.fmax.reduce(chosen) - centres, centres - np.fmin.reduce(chosen)) > reach
+    )
+    for place in far[np.argsort(usual[far] == 0, kind="stable")]:
+        yield columns[place], centres[place], reach[place]
+
+
+def _middles(probe: Array) -> tuple[Array, Array, Array]:
+    """Each column's median, its median deviation from that, and all the deviations."""
+    centres = _medians(probe)
+    deviations = np.abs(probe - centres)
+    return centres, _medians(deviations), deviations
+
+
+def _find(values: Array, means: Array) -> tuple[Limits, Array, Array] | None:
+    """The limits, and the row and the column of each extreme cell."""
     limits = Limits(np.full(len(means), -np.inf), np.full(len(means), np.inf))
     proven = np.zeros(len(values), bool)
     places = []
-    for column in suspects[np.argsort(usual[suspects] == 0, kind="stable")]:
-        distances = np.abs(values[:, column] - centres[column : column + 1])
-        far, near = distances > reach[column], distances <= reach[column]
+    for column, centre, reach in _suspects(values, means):
+        distances = np.abs(values[:, column].astype(float) - centre)
+        far, near = distances > reach, distances <= reach
         nearest, rest = distances[far].min(), values[near, column].astype(float)
         rare = far.sum() <= max(1, MOST_SHARE * len(values)) or nearest > FILL_VALUE
         if len(rest) < 4 or not rare or nearest < APART * distances[near].max():
@@ -104,7 +128,10 @@ def _find(values: Array, means: Array) -> tuple[Limits, Array, Array] | None:
         limits.low[column], limits.high[column] = rest.min() - margin, rest.max() + margin
         proven |= far
         places.append(np.column_stack([np.flatnonzero(far), np.full(far.sum(), column)]))
-    return (limits, *np.vstack(places).T) if places else None  # type: ignore[return-value]
+    if not places:
+        return None
+    rows, columns = np.vstack(places).T
+    return limits, rows, columns
 
 
 def _medians(values: Array) -> Array:

@@ -58,9 +58,10 @@ def _drop_empty(draft: Draft, choices: Preparation) -> None:
 
 
 def _fill(draft: Draft, choices: Preparation, log: bool) -> Filler | None:
-    by_row, by_column = count_cells(draft.values, np.isnan)
-    if not by_row.any():
+    gaps = gaps_of(draft.values)
+    if not gaps.nnz:
         return None
+    by_row, by_column = np.diff(gaps.indptr), np.bincount(gaps.indices, minlength=gaps.shape[1])
     filler = (
         model_filler(draft.values, log=log) if choices.missing == "model" else median_filler(draft.values)
     )
@@ -73,6 +74,6 @@ def _fill(draft: Draft, choices: Preparation, log: bool) -> Filler | None:
         f"Filled {counted(by_row.sum(), 'missing cell')} in {counted(int(np.count_nonzero(by_row)), 'row')} "
         f"{how}. Columns with gaps: {listed(worst)}."
     )
-    draft.filled = gaps_of(draft.values)
+    draft.filled = gaps
     draft.values = filler.fill(draft.values)
     return filler

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from eigenlens.arrays import Array, Matrix, cells, dense
 
 _BLOCK_CELLS = 1 << 17  # a block and its temporaries stay in the processor's cache
-_FEWEST_SAMPLED, _MOST_SAMPLED = 50, 1000
+_SAMPLED_CELLS, _FEWEST_SAMPLED, _MOST_SAMPLED = 25_000, 20, 500
 
 
 def blocks(length: int, width: int) -> Iterator[slice]:
@@ -21,7 +21,7 @@ def blocks(length: int, width: int) -> Iterator[slice]:
 
 def sample_rows(rows: int, width: int) -> Array:
     """The positions of a seeded sample that is enough to judge the columns by, in order."""
-    size = int(np.clip(_BLOCK_CELLS // max(width, 1), _FEWEST_SAMPLED, _MOST_SAMPLED))
+    size = int(np.clip(_SAMPLED_CELLS // max(width, 1), _FEWEST_SAMPLED, _MOST_SAMPLED))
     if size >= rows:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
@@ -151,9 +151,13 @@ def varying_columns(matrix: Matrix, *, enough: int, tolerance: float = 0.0) -> A
 
 def gaps_of(matrix: Matrix) -> csr_array:
     """True where a cell is NaN."""
-    gaps = csr_array(with_cells(matrix, np.isnan(cells(matrix))), copy=True)
-    gaps.eliminate_zeros()
-    return gaps
+    rows, width = matrix.shape
+    found = np.flatnonzero(np.isnan(cells(matrix)))
+    if isinstance(matrix, csr_array):
+        columns, starts = matrix.indices[found], matrix.indptr
+    else:
+        columns, starts = found % width, np.arange(rows + 1) * width
+    return csr_array((np.ones(len(found), bool), columns, found.searchsorted(starts)), matrix.shape)
 
 
 def count_cells(matrix: Matrix, test: np.ufunc) -> tuple[Array, Array]:

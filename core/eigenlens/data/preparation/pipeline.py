@@ -1,7 +1,5 @@
 """`prepare`: each step in order, learning the recipe on the way."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -10,15 +8,15 @@ from eigenlens.arrays import Array, cells
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check_shape
-from eigenlens.data.preparation import matrices, scaling, square
+from eigenlens.data.preparation import matrices, scaling
 from eigenlens.data.preparation.categories import Categories, learn_categories
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.extremes import limit_extremes
-from eigenlens.data.preparation.filling import Filler
 from eigenlens.data.preparation.gaps import fill_gaps, find_gaps
+from eigenlens.data.preparation.given import prepare_matrix, recognise, why_rows
 from eigenlens.data.preparation.inputs import Features
-from eigenlens.data.preparation.lookup import labels, numbers, require_columns
+from eigenlens.data.preparation.lookup import labels, numbers
 from eigenlens.data.preparation.prepared import Prepared
 from eigenlens.data.preparation.recipe import Normaliser, Recipe, rescale
 from eigenlens.data.preparation.selection import select, split_added
@@ -31,9 +29,12 @@ from eigenlens.errors import InputError
 def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepared:
     """Select, limit, fill, normalise, take logarithms, choose columns, add categories and scale, in turn."""
     choices, kind = preparation or Preparation(), kind_of(dataset)
-    if prepared := _prepare_square(dataset, choices):
+    matrix = recognise(dataset) if choices.square == "auto" else None
+    if matrix and (prepared := prepare_matrix(dataset, choices, matrix)):
         return prepared
     draft = select(dataset, choices)
+    if matrix:
+        draft.notes.append(why_rows(matrix, choices))
     added, categorical = split_added(dataset, choices)
     vocabulary = _weigh_terms(draft, dataset, choices) if kind.words else None
     if added:
@@ -180,33 +181,3 @@ def _drop_constant(draft: Draft, table: bool, categories: tuple[Categories, ...]
     if not categories and varying.sum() < 2:
         name = listed(draft.names if table else draft.names[varying])
         raise draft.refusal(f"Only one column, {name}, is usable, and at least 2 that vary are needed.")
-
-
-def _prepare_square(dataset: Dataset, choices: Preparation) -> Prepared | None:
-    """For a correlation, covariance or distance matrix. What is set aside goes as a row and as a column."""
-    as_observations = choices.log or choices.add_columns or choices.top_columns or choices.normalise != "none"
-    if choices.square == "rows" or as_observations or (found := square.recognise(dataset)) is None:
-        return None
-    kind, whole, names = found
-    draft = select(dataset, replace(choices, drop_columns=()))
-    require_columns(dataset, choices.drop_columns, "Check the names of the columns to leave out.")
-    draft.drop_rows(names[draft.rows].isin(choices.drop_columns), "on request", noun="column")
-    matrix, used = whole[np.ix_(draft.rows, draft.rows)], draft.rows
-    if (embedded := square.embed(kind, matrix, standardise=choices.scale == "standard")) is None:
-        return None
-    embedding, notes = embedded
-    recipe = Recipe(
-        source=Features(names, used, kind_of(dataset).named_columns, None),
-        added=(),
-        dtype="float64",
-        sparse=False,
-        missing_codes=choices.missing_codes,
-        filler=Filler(matrix.mean(axis=0)),
-        normaliser=None,
-        log=False,
-        kept=np.arange(len(used)),
-        categories=(),
-        divisors=None,
-        square=embedding,
-    )
-    return Prepared(embedding.points, used, draft.row_ids, names[used], (*draft.notes, *notes), None, recipe)

@@ -12,7 +12,8 @@ from eigenlens.errors import InputError
 FAR_FROM_ZERO = 8  # standard deviations; sums of non-negative parts stay well under it
 SQUARES_IN_FLOAT32 = 1e14  # beyond this size, or under its inverse, sums of squares leave the range
 SQUARES_IN_FLOAT64 = 1e140
-_PROBED_ROWS = 50
+_FIRST_ROWS = 5
+_FEW_CELLS = 50_000  # in wider rows, the columns average out the chance of a smaller sample
 
 
 def evidence_of_one_unit(draft: Draft) -> str | None:
@@ -35,11 +36,11 @@ def rounding_columns(values: Matrix) -> Array:
     """A mask of the columns that are constant but for rounding."""
     if isinstance(values, csr_array):
         return np.zeros(values.shape[1], bool)
-    found = rounding.may_be_rounding(values[:_PROBED_ROWS])
-    if found.any():  # in a table of rare counts that is most columns, and their ranges settle it at once
-        found &= rounding.may_be_rounding(values)
-    for column in np.flatnonzero(found):
-        found[column] = rounding.is_rounding(values[:, column])
+    suspects = np.flatnonzero(rounding.may_be_rounding(values[:_FIRST_ROWS]))
+    for rows in (_FIRST_ROWS**3, len(values)):  # rare counts are often constant at first
+        suspects = suspects[rounding.may_be_rounding(values[:rows, suspects])]
+    found = np.zeros(values.shape[1], bool)
+    found[suspects] = [rounding.is_rounding(values[:, column]) for column in suspects]
     return found
 
 
@@ -71,15 +72,17 @@ def lies_far_from_zero(values: Matrix, means: Array) -> bool:
     size = np.abs(means).max(initial=0)
     if isinstance(values, csr_array) or not size:
         return False
-    offsets = (values[matrices.sample_rows(*values.shape)] - means) / size
+    rows = matrices.sample_rows(*values.shape)
+    step = 1 if len(rows) * len(means) < _FEW_CELLS else 4
     with np.errstate(over="ignore"):
-        return bool(np.sum((means / size) ** 2) > FAR_FROM_ZERO**2 * np.vdot(offsets, offsets) / len(offsets))
+        spread = np.mean(np.sum(((values[rows[::step]] - means) / size) ** 2, axis=1))
+    return bool(np.sum((means / size) ** 2) > FAR_FROM_ZERO**2 * spread)
 
 
 def safe_to_square(draft: Draft, means: Array, *, standardised: bool) -> Matrix:
     """The draft's values, in float64 if float32 could not hold their squares."""
     values = draft.values
-    first = np.abs(cells(values[:_PROBED_ROWS]))
+    first = np.abs(cells(values[:_FIRST_ROWS]))
     size = max(float(first.max(initial=0)), np.abs(means).max(initial=0))
     if standardised or not size or 1 / SQUARES_IN_FLOAT32 < size < SQUARES_IN_FLOAT32:
         return values

@@ -34,12 +34,9 @@ def shared_unit(sample: Array, names: pd.Index, uncorrelated: Callable[[], bool]
     """
     if all(_NUMBERED.fullmatch(name) for name in names):
         return "they are named as the components, dimensions or pixels of one thing"
-    seen = ~np.isnan(sample)
-    counts = np.maximum(seen.sum(axis=0), 1)
-    means = sample.sum(axis=0, where=seen, dtype=float) / counts
-    offsets = np.where(seen, sample - means, 0)
-    offsets /= (size := np.abs(offsets).max() or 1.0)  # so that no square overflows
-    spreads = size * np.sqrt(np.einsum("ij,ij->j", offsets, offsets) / counts)
+    means, offsets, spreads = _moments(sample)
+    if not np.isfinite(spreads).all():  # too large to square, which is refused later
+        return None
     if _centred_and_falling(means, spreads, len(sample)) and uncorrelated():
         return "they are centred, uncorrelated and fall in variance, as component scores do"
 
@@ -55,14 +52,25 @@ def shared_unit(sample: Array, names: pd.Index, uncorrelated: Callable[[], bool]
     if (upper[1:] > UNIT_STEP * upper[:-1]).any():
         return None
     if upper[-1] <= np.sqrt(width) * upper[0] / 2:
-        return f"there are {width:,} of them, and none varies much more than the usual one"
-    if np.sum(np.diff(offsets, axis=1) ** 2) < ROUGHNESS * np.vdot(offsets, offsets):
+        return "they are many, and none varies much more than the usual one"
+    if np.sum(np.diff(offsets, axis=1) ** 2) < ROUGHNESS * np.sum(offsets**2):
         return "each follows closely on the one before, as in a spectrum or a series"
     if positive and width >= ASSAY_COLUMNS:
-        return f"there are {width:,} of them and none is negative, as in an assay"
+        return "there are hundreds of them and none is negative, as in an assay"
     if positive and _are_counts(sample[:, varying], means[varying], spreads[varying]):
         return "they all hold counts"
     return None
+
+
+def _moments(sample: Array) -> tuple[Array, Array, Array]:
+    """The columns' means, the cells' offsets from them with 0 for a gap, and the standard deviations."""
+    means, counts = sample.mean(axis=0, dtype=float), np.full(sample.shape[1], len(sample))
+    if np.isnan(means).any():
+        counts = np.maximum(np.count_nonzero(~np.isnan(sample), axis=0), 1)
+        means = np.nansum(sample, axis=0, dtype=float) / counts
+        sample = np.where(np.isnan(sample), means, sample)
+    offsets = sample - means
+    return means, offsets, np.sqrt(np.einsum("ij,ij->j", offsets, offsets) / counts)
 
 
 def _centred_and_falling(means: Array, spreads: Array, rows: int) -> bool:
