@@ -16,6 +16,7 @@ from eigenlens.data.preparation.prepared import Prepared
 from eigenlens.data.preparation.recipe import Recipe
 from eigenlens.data.preparation.selection import select
 from eigenlens.data.preparation.square import ROUNDING, MatrixKind, embed
+from eigenlens.data.tables.table import listed
 
 MOST_ROWS = 5000  # the points take a full eigendecomposition
 FEWEST_APART = 0.8  # of the pairs; a table with more zeros holds links, not distances
@@ -25,6 +26,7 @@ FEWEST_APART = 0.8  # of the pairs; a table with more zeros holds links, not dis
 class GivenMatrix:
     kind: MatrixKind
     cells: Array
+    """NaN where neither triangle has the cell."""
     names: pd.Index
     """The column that stands for each row."""
 
@@ -35,28 +37,55 @@ def recognise(dataset: Dataset) -> GivenMatrix | None:
     if not isinstance(values, np.ndarray) or kind.pixels or dataset.photo_shape:
         return None
     names, width = dataset.feature_names, values.shape[1]
-    if not 3 <= len(ids) <= MOST_ROWS or not width <= len(ids) <= width + len(dataset.ignored):
+    # A triangle's shortest columns were set aside as mostly empty, and its last may not be there at all.
+    if not 3 <= len(ids) <= MOST_ROWS or not width <= len(ids) <= width + len(dataset.ignored) + 1:
         return None
-    if not ids.equals(names) and ids.isin([*names, *dataset.ignored]).all():
-        names, values = ids, np.column_stack([numbers(dataset, name) for name in ids])
+    present = ids.isin([*names, *dataset.ignored])
+    if (
+        kind.named_columns
+        and not ids.equals(names)
+        and np.count_nonzero(~present) <= 1
+        and names.isin(ids).all()
+    ):
+        names, values = ids, np.full((len(ids), len(ids)), np.nan)
+        values[:, present] = np.column_stack([numbers(dataset, name) for name in ids[present]])
     elif width != len(ids):
         return None
-    slack = ROUNDING * np.fmax.reduce(np.abs(values[0]), initial=0)
-    if (np.abs(values[0] - values[:, 0]) > slack).any():  # spares other square data the passes below
+    if _lopsided(values[0], values[:, 0]) or _lopsided(values, values.T):  # the first is nearly free
         return None
     whole = np.where(np.isnan(values), values.T, values).astype(float)
-    if not np.isfinite(whole).all() or np.abs(whole - whole.T).max() > ROUNDING * np.abs(whole).max():
+    beside = whole[~np.eye(len(whole), dtype=bool)]
+    if np.isinf(whole).any() or np.mean(np.isnan(beside)) > 0.5:
         return None
-    found = _kind(whole, named=kind.named_columns)
+    beside = beside[~np.isnan(beside)]
+    np.fill_diagonal(whole, _diagonal(np.diag(whole), beside))
+    found = _kind(whole, beside, named=kind.named_columns)
     return GivenMatrix(found, (whole + whole.T) / 2, names) if found else None
 
 
-def _kind(matrix: Array, named: bool) -> MatrixKind | None:
-    diagonal, beside = np.diag(matrix), matrix[~np.eye(len(matrix), dtype=bool)]
-    if not diagonal.any():
+def _lopsided(cells: Array, mirrored: Array) -> bool:
+    return bool((np.abs(cells - mirrored) > ROUNDING * np.nanmax(np.abs(cells), initial=0)).any())
+
+
+def _diagonal(given: Array, beside: Array) -> Array:
+    """Printed tables often leave the diagonal blank. It is filled in where only one value is possible."""
+    known = np.unique(given[~np.isnan(given)])
+    if len(known) == 1 and known[0] in (0, 1):
+        return np.full(len(given), known[0])
+    if not len(known) and (beside.min() < 0) != (np.abs(beside).max() > 1):
+        return np.full(len(given), float(beside.min() < 0))
+    return given.copy()
+
+
+def _kind(matrix: Array, beside: Array, named: bool) -> MatrixKind | None:
+    """Judged by the cells that are there. `beside` holds those off the diagonal."""
+    diagonal = np.diag(matrix)
+    if np.isnan(diagonal).all() and np.abs(beside).max() <= 1:
+        return "correlation"
+    if not np.nan_to_num(diagonal, nan=1).any():
         links = len(np.unique(beside)) < 3 or np.mean(beside > 0) < FEWEST_APART
         return None if links or beside.min() < 0 else "distance"
-    if diagonal.min() <= 0 or not beside.any():
+    if not (diagonal > 0).any() or (diagonal <= 0).any() or not beside.any():
         return None
     if (np.abs(matrix) > (1 + ROUNDING) * np.sqrt(np.outer(diagonal, diagonal))).any():
         return None
@@ -71,11 +100,12 @@ def _needs_rows(choices: Preparation) -> bool:
 
 def why_rows(matrix: GivenMatrix, choices: Preparation) -> str:
     """The note for a matrix that `prepare_matrix` has passed over."""
-    cause = (
-        "logarithms, row sizes and chosen or added columns apply to rows"
-        if _needs_rows(choices)
-        else f"no points could have these {matrix.kind}s"
-    )
+    if _needs_rows(choices):
+        cause = "logarithms, row sizes and chosen or added columns apply to rows"
+    elif (gaps := np.isnan(matrix.cells).any(axis=1)).any():
+        cause = f"cells of {listed(matrix.names[gaps])} are missing. Fill them in, or leave those out"
+    else:
+        cause = f"no points could have these {matrix.kind}s"
     return f"This looks like a {matrix.kind} matrix, but its rows are taken for observations: {cause}."
 
 
@@ -87,6 +117,8 @@ def prepare_matrix(dataset: Dataset, choices: Preparation, matrix: GivenMatrix) 
     require_columns(dataset, choices.drop_columns, "Check the names of the columns to leave out.")
     draft.drop_rows(matrix.names[draft.rows].isin(choices.drop_columns), "on request", noun="column")
     cells, used = matrix.cells[np.ix_(draft.rows, draft.rows)], draft.rows
+    if np.isnan(cells).any():
+        return None
     if (embedded := embed(matrix.kind, cells, standardise=choices.scale == "standard")) is None:
         return None
     square, notes = embedded
