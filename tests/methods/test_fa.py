@@ -174,3 +174,9 @@ def test_tetrachoric_correlations_that_do_not_fit_together_are_smoothed_and_bear
     result = el.fit((survey(40, 0)[0] > 0.9).astype(int), "fa", correlation="polychoric")
     assert any("smoothed" in note and "an eigenvalue of -0." in note for note in result.notes)
     assert list(result.tables["fit"].index) == ["RMSR"]
+
+
+def test_a_constant_column_whose_mean_is_rounded_has_no_loadings():
+    values = np.column_stack([np.full(3000, 0.1), survey(3000, 0)[0]])
+    result = el.fit(values, "fa")
+    assert not result.components[:, 0].any() and "KMO" in result.tables["fit"].index

@@ -77,6 +77,8 @@ def test_float32_at_the_ends_of_its_range(method, unit):
 def test_values_that_cannot_be_squared_are_refused(unit, cause, form):
     with pytest.raises(el.InputError, match=cause):
         el.fit(form(table() * unit), "nmf")
+    with pytest.raises(el.InputError, match=cause), np.errstate(all="ignore"):
+        el.fit(form(table().mask(np.eye(ROWS, 6, dtype=bool)) * unit), "nmf")
 
 
 @every_method

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from eigenlens.arrays import Array, Matrix, dense
+from eigenlens.data.preparation.matrices import varying_columns
 from eigenlens.data.preparation.rounding import tolerance
 from eigenlens.data.tables.table import counted
 from eigenlens.errors import InputError
@@ -50,7 +51,7 @@ def observed(X: Matrix, gaps: csr_array | None, kind: str, stage: Stage) -> Corr
     """From the rows. The cells that `gaps` marks were filled, and take no part."""
     rows, mean = X.shape[0], column_means(X)
     roots = np.sqrt(column_squares(X, mean))
-    used = _usable_columns(X, mean, roots)
+    used = _usable_columns(X, roots)
     if len(used) < 2:
         raise InputError("Factor analysis needs at least 2 columns that vary. Add columns, or use PCA.")
     deviations = roots / np.sqrt(rows - 1)
@@ -89,12 +90,12 @@ def observed(X: Matrix, gaps: csr_array | None, kind: str, stage: Stage) -> Corr
     return Correlations(R, used, mean, deviations, effective, impossible, notes)
 
 
-def _usable_columns(X: Matrix, mean: Array, roots: Array) -> Array:
+def _usable_columns(X: Matrix, roots: Array) -> Array:
     """Those that vary by more than rounding. An image's blank border has no correlations."""
-    used = np.flatnonzero(roots > tolerance(X.dtype) / 4 * np.abs(mean) * X.shape[0] ** 0.5)
+    used = np.flatnonzero(varying_columns(X, enough=X.shape[1], tolerance=tolerance(X.dtype)) & (roots > 0))
     if isinstance(X, csr_array) and len(used) > WIDEST_MATRIX:
         # Two rare terms that share one document correlate perfectly, and would take a factor for themselves.
-        fullest = np.argsort(-np.bincount(X.indices, minlength=len(mean)), kind="stable")[:FULLEST]
+        fullest = np.argsort(-np.bincount(X.indices, minlength=len(roots)), kind="stable")[:FULLEST]
         return np.intersect1d(used, fullest)
     return used
 

@@ -38,6 +38,7 @@ class Limits:
         return with_cells(values, np.where(np.isinf(stored), stored, clipped))  # infinity is refused later
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a fill value may be the largest float
 def limit_extremes(draft: Draft, means: Array) -> Limits | None:
     """Moves the draft's extreme cells in, with a note that names them. `means` may be NaN."""
     values = draft.values

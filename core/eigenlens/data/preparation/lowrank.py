@@ -52,6 +52,8 @@ def fit_low_rank(values: Array, medians: Array) -> LowRank | None:
     offsets = np.where(gaps, 0.0, values - medians)
     counts = np.maximum((~gaps).sum(axis=0), 1)
     spread = np.sqrt(np.maximum((offsets**2).sum(axis=0) / counts - (offsets.sum(axis=0) / counts) ** 2, 0))
+    if not np.isfinite(spread).all():  # too large to square, which is refused later
+        return None
     spread[spread == 0] = 1.0
     standard = offsets / spread
     with threadpool_limits(1):  # many thin products, which threads only slow down
