@@ -94,7 +94,7 @@ def noise(kind: Kind, seed: int) -> pd.DataFrame:
 
 
 def factors(kind: Kind, seed: int) -> tuple[pd.DataFrame, int]:
-    """1 to 4 factors. Each drives two or more columns, at 1.5 to 2.5 times the noise, and leans on the rest."""
+    """1 to 4 factors. Each drives two or more columns at 1.5 to 2.5 times the noise, and the rest a bit."""
     rng = np.random.default_rng([seed, 5])
     rows, columns = kind.shape(rng)
     rank = int(rng.integers(1, min(max(columns // 4, 2 if columns > 3 else 1), rows // 10, 4) + 1))
@@ -106,7 +106,7 @@ def factors(kind: Kind, seed: int) -> tuple[pd.DataFrame, int]:
 def clusters(kind: Kind, seed: int) -> tuple[pd.DataFrame, Array]:
     """2 to 4 clusters of one size. Any two differ in half the columns, and lie 8 to 12 times the noise apart.
 
-    In wide tables they lie further apart, by at least 3 in each of those columns, so that a yes or no shows it.
+    In each such column they differ by at least 3, so that a yes or no can show it.
     """
     rng = np.random.default_rng([seed, 3])
     rows, columns = kind.shape(rng)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.analysis.null import structureless
+from eigenlens.analysis.repeats import FEWEST_DISTINCT
 from eigenlens.analysis.sample import as_cloud, comparable_rows, screened
 from eigenlens.analysis.separation import (
     FEWEST_MEMBERS,
@@ -27,11 +28,13 @@ from eigenlens.numerics.svd import principal_scores
 
 MOST_ROWS, COMPONENTS = 1000, 30
 COUNTS = (*range(2, 13), 15, 20, 25, 30, 40)
+SPECK, SPECK_SHARE = 4, 0.01
+"""Fewer rows than either are outliers, and no cluster."""
 NULL_DRAWS = 3
 LEAST_GAIN = 0.04
 """How far a silhouette must go from that of data without groups towards 1. Most noise stays under this."""
 WEAK_GAIN, WEAK_MARGIN = 0.08, 1.0
-"""Clusters that overlap count as weak evidence if they gain this much, and one beats chance's clumps at all."""
+"""Clusters that overlap are weak evidence if they gain this much, and one beats chance's clumps at all."""
 CHANCE = "structureless data's silhouette"
 
 
@@ -50,7 +53,7 @@ class Clusters:
 
 
 def found_clusters(dataset: Dataset, prepared: Prepared, on_step: OnStep, seed: int = 0) -> Clusters:
-    """K-means with the best silhouette, of those that beat data without groups, if one cluster stands apart."""
+    """K-means at the best silhouette that beats data without groups, if one of its clusters does too."""
     rng, total = np.random.default_rng(seed), len(prepared.rows)
     if prepared.matrix in ("correlation", "covariance"):
         sentence = (
@@ -74,14 +77,14 @@ def found_clusters(dataset: Dataset, prepared: Prepared, on_step: OnStep, seed: 
     none = Clusters(
         nobody, 0, "The data show no more clusters than structureless data would.", note, evidence
     )
-    if gains.max() < LEAST_GAIN:
+    if not (gains >= LEAST_GAIN).any():
         return none
-    count = int(evidence["silhouette"][gains >= LEAST_GAIN].idxmax())
+    count = int(evidence["silhouette"][gains >= max(LEAST_GAIN, gains.max() / 2)].idxmax())
     inside = _most_separate(points, partitions[count], rng)
     if inside is None:
         return none
     found = separation(points, inside, rng, tick)
-    weak = found.cut >= found.bound()
+    weak = bool(found.cut >= found.bound())
     if weak and (gains[count] < WEAK_GAIN or found.cut >= found.bound(WEAK_MARGIN)):
         return none
     labels = _all_rows(prepared, dataset.metric, rows, sample.rows, partitions[count])
@@ -105,32 +108,57 @@ def _silhouettes(
     def partitioned(cloud: Array, counts: list[int], starts: int) -> tuple[dict[int, Array], pd.Series]:
         tick()
         cloud = cloud if cloud.shape[1] <= COMPONENTS else principal_scores(cloud, COMPONENTS)
-        distances = np.sqrt(squared_distances(cloud))
-        found = {count: k_means(cloud, count, starts) for count in counts}
-        return found, pd.Series({count: _silhouette(distances, labels) for count, labels in found.items()})
+        distances = _distances(cloud)
+        found: dict[int, Array] = {}
+        widths = pd.Series(0.0, counts)
+        for asked in counts:
+            labels = _without_specks(distances, k_means(cloud, asked, starts))
+            count, width = int(labels.max()) + 1, _silhouette(distances, labels)
+            if count in counts and width > widths[count]:
+                found[count], widths[count] = labels, width
+        return found, widths.where(widths > 0)
 
     partitions, own = partitioned(points, counts, 4)
     draws = []
     for draw in islice(structureless(points, rng), NULL_DRAWS):
         draws.append(partitioned(draw, counts, 2)[1])
-        chance = pd.DataFrame(draws).mean()
+        chance = pd.DataFrame(draws).mean().interpolate(limit_direction="both").fillna(own)
         counts = own.index[_gains(own, chance) >= LEAST_GAIN / 2].tolist()  # the others need no second look
         if not counts:
             break
-    return partitions, pd.DataFrame({"silhouette": own, CHANCE: chance})
+    return partitions, pd.DataFrame({"silhouette": own, CHANCE: chance}).dropna()
+
+
+def _distances(cloud: Array) -> Array:
+    """Equal rows count as a usual step apart, or each pile of equal answers would be a perfect cluster."""
+    distances = np.sqrt(squared_distances(cloud))
+    equal = distances < 1e-6 * distances.max()
+    distinct = equal.argmax(axis=1) == np.arange(len(cloud))
+    if FEWEST_DISTINCT <= distinct.sum() < len(cloud):
+        distances[equal] = np.quantile(np.where(equal, np.inf, distances)[distinct].min(axis=1), 0.25)
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+def _without_specks(distances: Array, labels: Array) -> Array:
+    """K-means spends centres on a few outlying rows. Those rows join the nearest cluster instead."""
+    members = np.eye(labels.max() + 1)[labels]
+    kept = members.sum(axis=0) >= max(SPECK, SPECK_SHARE * len(labels))
+    nearest = np.argmin(distances @ members[:, kept] / members[:, kept].sum(axis=0), axis=1)
+    return np.where(kept[labels], np.cumsum(kept)[labels] - 1, nearest)
 
 
 def _silhouette(distances: Array, labels: Array) -> float:
-    """Rousseeuw 1987. 0 where the rows are too alike to make this many clusters."""
+    """Rousseeuw 1987; 0 for a single cluster."""
     members = np.eye(labels.max() + 1)[labels]
     sizes, own = members.sum(axis=0), members > 0
-    if len(sizes) < 2 or not sizes.all():
+    if len(sizes) < 2:
         return 0.0
     totals = distances @ members
-    within = totals[own] / np.maximum(sizes[labels] - 1, 1)
+    within = totals[own] / (sizes[labels] - 1)
     between = np.where(own, np.inf, totals / sizes).min(axis=1)
     widths = (between - within) / np.maximum(np.maximum(within, between), 1e-300)
-    return float(np.mean(widths * (sizes[labels] > 1)))
+    return float(np.mean(widths))
 
 
 def _gains(own: pd.Series, chance: pd.Series) -> pd.Series:
@@ -171,5 +199,5 @@ def _why(evidence: pd.DataFrame, count: int) -> str:
     own, chance = evidence.loc[count]
     text = f"The silhouette at {count} is {own:.2f}, against {chance:.2f} in data without groups."
     if (peak := evidence["silhouette"].idxmax()) != count:
-        text += f" It is higher at {peak}, but there such data do as well."
+        text += f" It is higher at {peak}, but there such data do nearly as well."
     return text

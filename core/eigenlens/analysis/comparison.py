@@ -14,6 +14,11 @@ from eigenlens.methods.result import Result
 class Measure:
     title: str
     meaning: str
+    useless: float
+    """A value no better than this is about what the column means, or a random picture, would get.
+
+    Where that depends on the data, this is a margin above the table's `attrs["chance"]`.
+    """
     higher_is_better: bool = True
 
 
@@ -21,27 +26,32 @@ MEASURES = {
     "reconstruction_error": Measure(
         "Reconstruction error",
         "The share of the variance that all the components together miss. 0 is perfect.",
+        1.0,
         False,
     ),
     "held_out_error": Measure(
         "Held-out error",
         "The same share in cells that the fit never saw. Above 1 is worse than the column means.",
+        1.0,
         False,
     ),
     "trustworthiness": Measure(
         "Trustworthiness",
         "1 when no stranger is drawn among a row's 10 nearest; about 0.5 for a random picture.",
+        0.55,
     ),
     "neighbours_kept": Measure(
         "Neighbours kept",
         "The share of each row's 10 nearest neighbours that are also its nearest in the picture.",
+        0.01,
     ),
     "distance_correlation": Measure(
         "Distance correlation",
         "How well distances in the picture follow those in the data, near and far alike.",
+        0.1,
     ),
     "label_agreement": Measure(
-        "Label agreement", "The share of each row's 10 nearest in the picture that have the same label."
+        "Label agreement", "The share of each row's 10 nearest in the picture that have the same label.", 0.05
     ),
 }
 
@@ -69,9 +79,15 @@ def comparison(
 
 
 def best_cells(table: pd.DataFrame) -> pd.DataFrame:
-    """True where a value is the best of its column, to the three decimals that are shown."""
-    merits = table.round(3) * [1 if MEASURES[name].higher_is_better else -1 for name in table.columns]
-    return merits == merits.max()
+    """True where a value is the best of its column, to the three decimals that are shown.
+
+    To be best, it must beat another entry, and be of some use: see `Measure.useless`.
+    """
+    signs = pd.Series({name: 1 if MEASURES[name].higher_is_better else -1 for name in table.columns})
+    useless = pd.Series({name: MEASURES[name].useless for name in table.columns})
+    useless += pd.Series(table.attrs.get("chance", {}), dtype=float).reindex(table.columns, fill_value=0)
+    merits = table.round(3) * signs
+    return (merits == merits.max()) & (merits > merits.min()) & (merits > useless * signs)
 
 
 def quality_table(
@@ -91,29 +107,58 @@ def quality_table(
     table = pd.DataFrame(rows, pd.Index([result.title for result, _ in scored], name="method"), names)
     if held_out is not None:
         table.insert(1, "held_out_error", held_out)
+    table.attrs["chance"] = _chance(*scored[0], label)
     return table
 
 
+def _chance(result: Result, quality: Quality, label: str | None) -> dict[str, float]:
+    """What a random picture of these rows would score."""
+    labels = row_labels(result, label)
+    return {
+        "neighbours_kept": quality.map_neighbours.shape[1] / max(len(result.scores) - 1, 1),
+        "label_agreement": 0.0 if labels is None else float((labels.value_counts(normalize=True) ** 2).sum()),
+    }
+
+
 def which_method(table: pd.DataFrame) -> str:
-    """Which picture keeps what, and what therefore not to read into it."""
-    measured = table.dropna(subset=["neighbours_kept", "distance_correlation"])
-    if len(measured) < 2:
+    """Which picture keeps what, and what therefore not to read into it. It follows `best_cells`."""
+    if len(table.dropna(subset=["neighbours_kept", "distance_correlation"])) < 2:
         return ""
-    near, far = (
-        measured.iloc[measured[name].argmax()] for name in ("neighbours_kept", "distance_correlation")
-    )
-    kept, follows = f"{near['neighbours_kept']:.0%}", f"{far['distance_correlation']:.2f}"
-    if near.name == far.name:
-        text = f"{near.name} keeps both neighbours ({kept}) and distances (correlation {follows}) best."
+    best = best_cells(table)
+    near, far = (table[best[name].to_numpy()] for name in ("neighbours_kept", "distance_correlation"))
+    sentences = []
+    if len(near) and near.equals(far):
+        kept, follows = near.iloc[0][["neighbours_kept", "distance_correlation"]]
+        both = f"both neighbours ({kept:.0%}) and distances (correlation {follows:.2f})"
+        sentences.append(f"{_subject(near, 'keep')} {both} best.")
     else:
-        text = (
-            f"{near.name} keeps neighbours best ({kept}), "
-            f"but do not read the gaps in it. {far.name} keeps distances best "
-            f"(correlation {follows}), but rows that touch in it need not be alike: "
-            f"it keeps {far['neighbours_kept']:.0%} of neighbours."
-        )
-    errors = table["reconstruction_error"].dropna()
-    return text + (f" {errors.idxmin()} rebuilds the data best." if len(errors) > 1 else "")
+        if len(near):
+            warning = (
+                ", but do not read the gaps in it" if _falls_short(near, far, "distance_correlation") else ""
+            )
+            sentences.append(
+                f"{_subject(near, 'keep')} neighbours best ({near['neighbours_kept'].iloc[0]:.0%}){warning}."
+            )
+        if len(far):
+            kept, follows = far.iloc[0][["neighbours_kept", "distance_correlation"]]
+            warning = f", but rows that touch in it need not be alike: it keeps {kept:.0%} of neighbours"
+            if len(near) and not _falls_short(far, near, "neighbours_kept"):
+                warning = ""
+            sentences.append(f"{_subject(far, 'keep')} distances best (correlation {follows:.2f}){warning}.")
+    if not sentences:
+        sentences.append("No picture stands out at keeping neighbours or distances.")
+    if len(rebuilding := table[best["reconstruction_error"].to_numpy()]):
+        sentences.append(f"{_subject(rebuilding, 'rebuild')} the data best.")
+    return " ".join(sentences)
+
+
+def _subject(rows: pd.DataFrame, verb: str) -> str:
+    titles = rows.index.unique()
+    return f"{titles[0]} {verb}s" if len(titles) == 1 else f"{' and '.join(titles)} {verb}"
+
+
+def _falls_short(rows: pd.DataFrame, winners: pd.DataFrame, name: str) -> bool:
+    return winners.empty or bool(rows[name].max() < winners[name].max())
 
 
 def row_labels(result: Result, label: str | None) -> pd.Series | None:

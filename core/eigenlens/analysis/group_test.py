@@ -45,7 +45,7 @@ class GroupTest:
 def group_test(
     dataset: Dataset, prepared: Prepared, chosen: Array, on_step: OnStep, known_beforehand: bool | None = None
 ) -> GroupTest:
-    """`chosen` has a boolean for each prepared row. By default, it is known beforehand if a label gives it."""
+    """`chosen` has a boolean for each prepared row. By default, a label's rows are known beforehand."""
     if prepared.matrix in ("correlation", "covariance"):
         sentence = f"The rows of a {prepared.matrix} matrix are no observations, so they cannot be tested."
         return GroupTest("cannot tell", sentence)
@@ -86,7 +86,7 @@ def _matching_label(dataset: Dataset, prepared: Prepared, chosen: Array) -> str 
 
 
 def _sample(prepared: Prepared, smaller: Array, rng: np.random.Generator, *, nearest: bool) -> Sample:
-    """Both sides thinned alike. If that still leaves too many others, `nearest` keeps those around the group."""
+    """Both sides thinned alike. Where too many others remain, `nearest` keeps those around the group."""
     share = max(MOST_ROWS / len(smaller), ENOUGH_MEMBERS / smaller.sum())
     members, others = (
         rng.permutation(np.flatnonzero(side))[: round(share * side.sum())] for side in (smaller, ~smaller)
@@ -110,8 +110,8 @@ def _against_clumps(points: Array, inside: Array, rng: np.random.Generator, on_s
     found = separation(points, inside, rng, lambda: on_step(Step("Searching data without groups")))
     cut, usual, bound = found.cut, found.chance.mean(), found.bound()
     detail = (
-        f"Its edge cuts {cut:.1%} as many ties between neighbours as a random group's would. In data with the "
-        f"same columns but no groups, the best clump cuts {usual:.1%}; a real group stays under {bound:.1%}."
+        f"Its edge cuts {cut:.1%} as many ties between neighbours as a random group's would. In data with "
+        f"the same columns but no groups, the best clump cuts {usual:.1%}; a real group, under {bound:.1%}."
     )
     if cut < bound:
         return GroupTest("real", "It is real: it stands apart in the data itself.", detail)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
-from eigenlens.arrays import Array, Matrix, dense
+from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.methods.result import Result
 from eigenlens.numerics.parallel import kernel, map_blocks, run_all, stream_blocks
 from eigenlens.numerics.rows import (
@@ -118,10 +118,12 @@ def map_neighbours(picture: Array, queries: Array, k: int) -> Array:
 def true_ranks(space: Matrix, queries: Array, others: Array) -> Array:
     """Where each of `others` stands among its query's neighbours in the data; 1 is the nearest.
 
-    Rows compare by ½|x|² - q·x, measured from the queries' mean. Rows that tie within rounding share a rank.
+    Rows compare by ½|x|² - q·x, measured from a median, which one huge row cannot drag away from the
+    others. Rows that tie within rounding share a rank.
     """
-    dtype = space.dtype if space.size > 1_000_000 else np.dtype(np.float64)
-    origin = column_means(space[queries])
+    some = dense(space[queries[:: len(queries) // 100 + 1]])
+    origin = np.median(some, axis=0).astype(np.float64)
+    dtype = space.dtype if space.size > 1_000_000 and _squares_safely(space) else np.dtype(np.float64)
 
     def rows(which: slice | Array) -> Matrix:
         return (
@@ -143,21 +145,31 @@ def true_ranks(space: Matrix, queries: Array, others: Array) -> Array:
         block = rows(part)
         halves = (squared_lengths(block) / 2).astype(dtype)
         return _count_nearer(
-            np.ascontiguousarray(dense(probes @ block.T)), halves, queries - part.start, bounds
+            np.ascontiguousarray(dense(probes @ block.T)),
+            halves,
+            queries - part.start,
+            bounds,
+            np.finfo(dtype).max,
         )
 
     return sum(stream_blocks(count, space.shape[0], 2048), np.ones(others.shape, np.int64))
 
 
+def _squares_safely(X: Matrix) -> bool:
+    """Whether sums of squares stay well inside the range of X's own type."""
+    values = cells(X)
+    return bool(max(values.max(initial=0), -values.min(initial=0)) < np.finfo(X.dtype).max ** 0.4)
+
+
 @kernel
-def _count_nearer(products: Array, halves: Array, selves: Array, bounds: Array) -> Array:
+def _count_nearer(products: Array, halves: Array, selves: Array, bounds: Array, never: float) -> Array:
     counts = np.empty(bounds.shape, np.int32)
     for i in range(len(bounds)):
         row = products[i]
         for j in range(len(row)):
             row[j] = halves[j] - row[j]
         if 0 <= selves[i] < len(row):
-            row[selves[i]] = 1e37
+            row[selves[i]] = never
         for slot in range(bounds.shape[1]):
             bound, nearer = bounds[i, slot], np.int32(0)
             for j in range(len(row)):
@@ -196,8 +208,11 @@ def reconstruction_error(result: Result) -> float:
 
 
 def label_agreement(quality: Quality, labels: pd.Series | None) -> float:
-    """The share of a row's neighbours in the picture that have its label. Unlabelled rows do not count."""
-    if labels is None:
+    """The share of a row's neighbours in the picture that have its label. Unlabelled rows do not count.
+
+    NaN with a single label, with which every picture would agree.
+    """
+    if labels is None or labels.nunique() < 2:
         return np.nan
     codes = pd.factorize(labels)[0]
     own, around = codes[quality.queries, None], codes[quality.map_neighbours]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eigenlens.analysis.outliers import main_causes, model_distances, reference_distances
+from eigenlens.analysis.distances import Yardstick
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.errors import InputError
@@ -31,15 +31,16 @@ def placement(result: Result, new: Dataset, axes: Sequence[int] | None = None) -
         raise InputError(f"{result.method.title} cannot place new rows. Fit it again with them included.")
     X = result.prepared.recipe.apply(new)
     scores = result.method.transform(result, X)
-    distances, reference = model_distances(result, X, scores), reference_distances(result)
+    yardstick = Yardstick(result)
+    distances = yardstick.distances(X, scores)
     # A model fits its own rows better than fresh ones, by about the share of its freedom that it used.
     used = 0 if result.components is None else min(result.rank / len(result.scores), 0.5)
-    bound = MARGIN / (1 - used) * reference.quantile(USUAL) + 1e-6 * reference.to_numpy().max()
+    bound = MARGIN / (1 - used) * yardstick.reference.quantile(USUAL) + yardstick.rounding
     flagged = (distances > bound).any(axis=1).to_numpy()
     causes = np.full(len(scores), "", object)
     named = np.flatnonzero(flagged)[:EXPLAINED_ROWS]
     if len(named):
-        causes[named] = main_causes(result, X[named], scores[named], distances.iloc[named], reference)
+        causes[named] = yardstick.causes(X[named], scores[named], distances.iloc[named])
     table = pd.concat([pd.DataFrame(scores, columns=result.axis_names), distances], axis=1)
     table = table.assign(**{"fits badly": flagged, "because of": causes.astype(str)})
     if flagged.any():
@@ -48,4 +49,5 @@ def placement(result: Result, new: Dataset, axes: Sequence[int] | None = None) -
         )
     else:
         sentence = "No new row lies further out than the fitted rows do."
-    return Placement(table.set_axis(new.row_ids), result.picture_of(scores, axes), sentence)
+    picture = result.picture_of(scores, axes) if result.view is None else result.picture_of_rows(X, axes)
+    return Placement(table.set_axis(new.row_ids), picture, sentence)

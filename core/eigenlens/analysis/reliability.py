@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import cKDTree
 
-from eigenlens.analysis.neighbours import TrueNeighbours
+from eigenlens.analysis.gaps import redrawn
+from eigenlens.analysis.neighbours import TrueNeighbours, true_neighbours
+from eigenlens.methods.method import OnStep, no_stage
 from eigenlens.methods.result import Result
 
 DRAWN_NEAR = 30
@@ -35,4 +37,14 @@ def point_reliability(result: Result, axes: Sequence[int] | None, true: TrueNeig
         f"On average, {shares.mean():.0%} of a row's {count} true neighbours are among its {near} nearest in "
         f"the picture. For {np.mean(shares < 0.5):.0%} of the rows it is under half."
     )
+    if result.prepared.filled is not None:
+        sentence += " Rows with gaps score lower, since their true neighbours are less sure."
     return Reliability(pd.Series(shares, result.row_ids, name="reliability"), sentence)
+
+
+def observed_neighbours(result: Result, on_step: OnStep) -> TrueNeighbours:
+    """Among the result's own rows. Filled cells are drawn afresh, so that no neighbour is owed to a guess."""
+    X, filled = result.prepared.values, result.prepared.filled
+    if filled is not None and isinstance(X, np.ndarray):
+        X = redrawn(X, filled.toarray(), np.random.default_rng(0))
+    return true_neighbours(X, result.dataset.metric, no_stage, on_step)

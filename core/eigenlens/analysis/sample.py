@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from eigenlens.analysis.gaps import redrawn
 from eigenlens.analysis.repeats import copies
 from eigenlens.arrays import Array, Matrix, cells, dense
 from eigenlens.data.preparation import Prepared
 from eigenlens.data.tables.table import counted, listed
-from eigenlens.numerics.rows import squared_lengths, unit_rows
+from eigenlens.numerics.rows import project, unit_rows
 from eigenlens.numerics.svd import principal_scores
 
 WILD = 2
@@ -42,17 +41,15 @@ def screened(prepared: Prepared, rows: Array) -> Sample:
     """These rows, in the same order, less those that would mislead."""
     X = prepared.values[rows]
     copied = copies(X)
-    rows, wild = rows[~copied], _wild(X[~copied] if copied.any() else X)
+    rows, wild = rows[~copied], wild_rows(X[~copied] if copied.any() else X)
     return Sample(rows[~wild], rows[wild], int(copied.sum()))
 
 
-def _wild(X: Matrix) -> Array:
-    if isinstance(X, csr_array):
-        squares = squared_lengths(X)
-    else:
-        squares = squared_lengths(X - np.median(X[:101], axis=0).astype(np.float64))
+def wild_rows(X: Matrix, factor: float = WILD) -> Array:
+    centre = np.median(dense(X[:: X.shape[0] // 100 + 1]), axis=0).astype(np.float64)
+    squares = project(X, centre, np.empty((0, X.shape[1])))[1]
     usual = np.sort(squares)[max(len(squares) - 2 - len(squares) // 100, 0)]
-    return (squares > WILD**2 * usual) & (usual > 0)
+    return (squares > factor**2 * usual) & (usual > 0)
 
 
 def gaps_in(prepared: Prepared, rows: Array) -> Array | None:

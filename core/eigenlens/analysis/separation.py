@@ -18,7 +18,7 @@ FEWEST_MEMBERS = 6
 FEWEST_TIES, MOST_TIES = 15, 40
 NULL_DRAWS = 6
 CLEAR = 0.7
-"""A real group's cut, over that of the best clump in data without groups. Clumps of noise score 0.85 and up."""
+"""A real group's cut, over that of the best clump in data without groups. Noise scores from 0.85 up."""
 LEAST_CUT = 0.005
 """A further margin. Where chance nearly gives clean breaks, as in yes/no data, one proves nothing."""
 STARTS = 24

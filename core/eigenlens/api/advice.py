@@ -26,7 +26,8 @@ def suggest_rank(data: Any, method: str = "pca", *, seed: int = 0, **keywords: A
     seed : int, default 0
         Fixes the shuffles and samples.
     **keywords
-        The keywords of `fit`, except `rank`. NMF's `loss`, `sparsity` and `origin` change its advice.
+        The keywords of `fit`, except `rank`. NMF's `loss`, `sparsity` and `origin` change the advice, and
+        so does factor analysis's `correlation`.
 
     Returns
     -------

@@ -9,16 +9,14 @@ from eigenlens.analysis.axes.explanation import AxesExplanation, axes_explanatio
 from eigenlens.analysis.comparison import quality_table
 from eigenlens.analysis.held_out import held_out_error
 from eigenlens.analysis.measures import assess
-from eigenlens.analysis.neighbours import true_neighbours
 from eigenlens.analysis.outliers import outliers
 from eigenlens.analysis.placement import placement
-from eigenlens.analysis.reliability import Reliability, point_reliability
+from eigenlens.analysis.reliability import Reliability, observed_neighbours, point_reliability
 from eigenlens.api.arguments import checked_axes, checked_label, checked_result
 from eigenlens.api.progress import progress_bar
 from eigenlens.arrays import Array
 from eigenlens.data.load import load
 from eigenlens.errors import InputError
-from eigenlens.methods.method import no_stage
 from eigenlens.methods.result import Result
 from eigenlens.numerics.parallel import serial_blas
 
@@ -113,8 +111,7 @@ def reliability(result: Result, axes: Sequence[int] | None = None) -> Reliabilit
     """
     axes = checked_axes(axes, checked_result("reliability", result))
     with serial_blas(), progress_bar("Reliability") as on_step:
-        true = true_neighbours(result.prepared.values, result.dataset.metric, no_stage, on_step)
-        return point_reliability(result, axes, true)
+        return point_reliability(result, axes, observed_neighbours(result, on_step))
 
 
 def explain_axes(result: Result, *, label: str | None = None, target: str | None = None) -> AxesExplanation:

@@ -1,6 +1,6 @@
 """From prepared data to the advice and its words."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -30,13 +30,8 @@ WIDE_CELLS, WIDEST = 2_000_000, 20_000
 """Data with few rows can afford more columns."""
 ROUNDING = 1e-12
 """A column that varies by less than this share of its mean is constant."""
-NMF_SETTINGS = ("loss", "sparsity", "origin")
-
-_LINEAR: dict[str, Callable[[Problem], Findings]] = {
-    "centred": linear.centred,
-    "uncentred": linear.uncentred,
-    "factors": linear.factors,
-}
+SETTINGS = {"parts": ("loss", "sparsity", "origin"), "factors": ("correlation",)}
+"""By family: those that change the advice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +58,7 @@ class Advice:
 
 def relevant_settings(family: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a method's settings that change its advice."""
-    return {name: settings[name] for name in NMF_SETTINGS if family == "parts" and name in settings}
+    return {name: settings[name] for name in SETTINGS.get(family, ()) if name in settings}
 
 
 def advise(
@@ -86,8 +81,12 @@ def advise(
     problem, note = _problem(prepared, seed, on_step)
     if family == "parts":
         found = parts(problem, METHODS["nmf"].resolve(settings, Shape.of(dataset, prepared)))
+    elif family == "factors":
+        found = linear.factors(problem, settings.get("correlation", "pearson"))
+    elif family == "uncentred":
+        found = linear.with_average_row(problem, linear.centred(problem))
     else:
-        found = _LINEAR[family](problem)
+        found = linear.centred(problem)
     # Clusters can lie so that no two columns correlate. Common factors then still do not exist.
     if found.rank == 0 and (clusters := found_clusters(dataset, prepared, on_step, seed)).count:
         return _for_clusters(found, clusters, family, note)

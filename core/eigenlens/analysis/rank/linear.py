@@ -13,10 +13,13 @@ from eigenlens.analysis.rank.shuffling import (
     centred_observed,
     common_eigenvalues,
     eigenvalues,
+    polychoric_eigenvalues,
     shuffles,
 )
 from eigenlens.arrays import Array
+from eigenlens.errors import InputError
 from eigenlens.methods.settings import MOST_RANK
+from eigenlens.numerics.polychoric import MOST_LEVELS
 from eigenlens.numerics.svd import decompose
 
 MARGIN = 2.5
@@ -28,8 +31,10 @@ CLEAR_DROP = 1.3
 """The least ratio of one eigenvalue to the next that shows as a step in a scree plot."""
 CLIFF, UNDER_CLIFF = 5, 0.1
 """After a fall by this factor, with at most this share of the variance left, the rest is noise."""
-ALIKE_SPREADS = 1.01
-WIDEST_FACTORED, FACTOR_SHUFFLES = 200, 40
+UNMISTAKABLE, ALIKE_SPREADS = 1.5, 1.01
+"""A first eigenvalue this far above every shuffle's, or columns this alike, need no second round."""
+FACTOR_SHUFFLES, POLYCHORIC_SHUFFLES = 40, 12
+WIDEST_FACTORED = 200
 """More columns leave little between factors and components."""
 
 
@@ -54,11 +59,8 @@ def centred(problem: Problem) -> Findings:
     if rank < supported:
         reason = "later components are too alike in size to be told apart"
     weak = surprise < CLEARLY_RELATED
-    return Findings(rank, criteria, evidence, max(predictive, rank), reason, weak, _close_call(found))
-
-
-def uncentred(problem: Problem) -> Findings:
-    return with_average_row(problem, centred(problem))
+    remarks = _close_call(found) if rank == criteria["parallel analysis"] or not (reason or cliff) else ()
+    return Findings(rank, criteria, evidence, max(predictive, rank), reason, weak, remarks)
 
 
 def with_average_row(problem: Problem, found: Findings) -> Findings:
@@ -83,25 +85,37 @@ def with_average_row(problem: Problem, found: Findings) -> Findings:
     )
 
 
-def factors(problem: Problem) -> Findings:
+def factors(problem: Problem, correlation: str) -> Findings:
     """Parallel analysis of the common variance decides, as is the custom. The others count components."""
     Z = _standardised(centred_observed(problem), problem)
     standard = replace(problem, values=Z)
     found = centred(standard)
     if found.rank == 0 or Z.shape[1] > min(WIDEST_FACTORED, len(Z)):
         return found
-    common = shuffles(Z, standard, common_eigenvalues, FACTOR_SHUFFLES)
-    supported = max(common.rank(MARGIN), 1)
+    if correlation == "polychoric":
+        _refuse_long_scales(problem)
+        common = shuffles(Z, standard, polychoric_eigenvalues, POLYCHORIC_SHUFFLES)
+    else:
+        common = shuffles(Z, standard, common_eigenvalues, FACTOR_SHUFFLES)
+    supported = common.rank(MARGIN, granted=1)
     rank = supported if supported <= MOST_READABLE else min(supported, found.rank)
     return replace(
         found,
         rank=rank,
         predictive_rank=max(found.criteria["held-out error"], rank),
-        criteria=found.criteria | {"parallel analysis": common.rank(MARGIN)},
+        criteria=found.criteria | {"parallel analysis": supported},
         evidence=found.evidence | _evidence(common),
         reason=found.reason if rank < supported else "",
         remarks=_close_call(common),
     )
+
+
+def _refuse_long_scales(problem: Problem) -> None:
+    answers = problem.values if problem.gaps is None else np.where(problem.gaps, np.nan, problem.values)
+    if pd.DataFrame(answers).nunique().max() > MOST_LEVELS:
+        raise InputError(
+            f"Polychoric correlations need at most {MOST_LEVELS} different answers a column. Use Pearson's."
+        )
 
 
 def _standardised(Z: Array, problem: Problem) -> Array:
@@ -111,10 +125,11 @@ def _standardised(Z: Array, problem: Problem) -> Array:
 
 def _surprise(Z: Array, problem: Problem, found: Shuffles) -> float:
     """Taken on correlations, or one column of large values would hide how the others are related."""
+    if found.observed[0] > UNMISTAKABLE * found.shuffled[:, 0].max():
+        return np.inf
     spreads = np.linalg.norm(Z, axis=0)
-    unmistakable = found.observed[0] > 1.5 * found.shuffled[:, 0].max()  # spares large data a second round
-    if unmistakable or spreads.max() < ALIKE_SPREADS * spreads.min():
-        return max(found.surprise(), CLEARLY_RELATED) if unmistakable else found.surprise()
+    if spreads.max() < ALIKE_SPREADS * spreads.min():
+        return found.surprise()
     return shuffles(_standardised(Z, problem), problem, eigenvalues).surprise()
 
 
@@ -124,7 +139,7 @@ def _evidence(found: Shuffles) -> dict[str, pd.Series]:
 
 
 def _close_call(found: Shuffles) -> tuple[str, ...]:
-    strict, loose = found.rank(STRICT_MARGIN), found.rank(LOOSE_MARGIN)
+    strict, loose = found.rank(STRICT_MARGIN, granted=1), found.rank(LOOSE_MARGIN, granted=1)
     if strict == loose or strict > MOST_READABLE:
         return ()
     return (f"Parallel analysis is a close call between {strict} and {loose}.",)
@@ -143,7 +158,8 @@ def _cliff(values: Array) -> int:
     floored = np.maximum(values, 1e-12 * values[0])
     falls = floored[:most] / floored[1 : most + 1]
     falls[1 - values.cumsum()[:most] / values.sum() > UNDER_CLIFF] = 0
-    return int(falls.argmax()) + 1 if falls.max() >= CLIFF else 0
+    steep = np.flatnonzero(falls >= max(CLIFF, falls.max() / 2))
+    return int(steep[0]) + 1 if len(steep) else 0
 
 
 def _readable(values: Array, supported: int, rows: int) -> int:

@@ -1,11 +1,13 @@
 """The rank of NMF: the most parts that recur in other rows, and how many predict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
 
 from eigenlens.analysis.held_out import Coder, column_folds, part_coder, squared_errors
 from eigenlens.analysis.rank.findings import MOST_READABLE, Findings, Problem, least_error, row_folds
@@ -13,12 +15,21 @@ from eigenlens.analysis.rank.linear import centred, with_average_row
 from eigenlens.arrays import Array
 from eigenlens.errors import InputError
 from eigenlens.methods.nmf import Parameters, origin_of
-from eigenlens.numerics.nmf import factorise, quick_components
+from eigenlens.numerics.nmf import Factors, quick_components
+from eigenlens.numerics.poisson import Poisson
+from eigenlens.numerics.rows import unit_rows
 from eigenlens.numerics.sparse_codes import emptying_penalty, penalised
+from eigenlens.numerics.svd import decompose
+from eigenlens.numerics.weights import least_squares_weights
 
 STABLE = 0.9
 """The correlation at which two fits have found the same part (Everett 1983)."""
-MOST_PARTS = 50
+OPPOSED = 0.1
+"""The share of the first component's squared weights that makes a second pole."""
+MOST_PARTS, NEARBY = 50, 2
+POISSON_STEPS, ROUGH = 40, 1e-3
+"""Enough for parts to take their shape, though not for the loss to settle."""
+SPARSE = 0.2
 LADDER = (10, 20, 35, 50)
 """The ranks that are tried where the data have no sharp one."""
 MOST_CELLS, FEWEST_ROWS = 1_500_000, 1000
@@ -43,32 +54,60 @@ def parts(problem: Problem, params: Parameters) -> Findings:
     gaps = None if problem.gaps is None else problem.gaps[rows]
     search = _Search(replace(problem, values=problem.values[rows], gaps=gaps), params)
     errors = search.errors_from(linear.predictive_rank if linear.reason else linear.rank)
-    predictive = max(least_error(errors, search.variance), min(components.rank, search.most))
-    if components.reason or predictive > linear.rank + 2:
-        candidates, fallback = range(2, min(predictive, MOST_READABLE) + 1), None
-    else:  # the data have a sharp rank, and only the parts beyond it must prove themselves
-        candidates, fallback = range(components.rank, predictive + 1), min(predictive, linear.rank)
-    stability = search.stabilities(candidates) if len(candidates) > 1 else pd.Series(dtype=float)
-    stable = stability.index[stability >= STABLE]
-    rank = int(stable.max()) if len(stable) else fallback or min(2, predictive)
-    criteria = {"held-out error": least_error(errors, search.variance)}
-    evidence = {"held-out error": errors.mean() / search.variance}
-    remarks, reason = [], ""
-    if len(stability):
-        evidence["least stable part"] = stability
-    if len(stable):
-        criteria["stability"] = rank
-        reason = "that is the most parts that all recur in different halves of the rows"
-    elif fallback:
-        criteria["the SVD's rank"] = linear.rank
+    best = least_error(errors, search.variance)
+    fewest = min(max(components.rank, _fewest_parts(problem.values)), search.most)
+    predictive = max(best, fewest)
+    found = Findings(
+        predictive, {"held-out error": best}, {"held-out error": errors.mean() / search.variance}
+    )
+    found = replace(found, predictive_rank=predictive, weak=components.weak)
+    if predictive > 2 and (components.reason or predictive > linear.rank + NEARBY):
+        found = _most_stable(found, search.stabilities(range(2, min(predictive, MOST_READABLE) + 1)))
+    elif (
+        predictive > fewest
+    ):  # the data have a sharp rank, and only the parts beyond it must prove themselves
+        stability = search.stabilities(range(fewest, predictive + 1))
+        if stability.max() >= STABLE:
+            found = _most_stable(found, stability)
+        else:
+            found = _as_components(found, min(predictive, max(linear.rank, fewest)))
     else:
-        remarks.append(
-            "At no rank do all parts recur in different halves of the rows, so read them with care."
+        found = _as_components(found, fewest)
+    if best == search.most > found.rank:
+        remark = f"The error was still falling at {best}, the highest rank tried."
+        found = replace(found, remarks=(*found.remarks, remark))
+    return found
+
+
+def _fewest_parts(X: Array) -> int:
+    """One part cannot rise in some columns and fall in others."""
+    axis = decompose(X, 1, centre=True).axes[0]
+    return 2 if min(np.sum(axis[axis < 0] ** 2), np.sum(axis[axis > 0] ** 2)) > OPPOSED else 1
+
+
+def _as_components(found: Findings, rank: int) -> Findings:
+    return replace(found, rank=rank, criteria=found.criteria | {"the principal components": rank})
+
+
+def _most_stable(found: Findings, stability: pd.Series) -> Findings:
+    stable = stability.index[stability >= STABLE]
+    if len(stable):
+        rank, reason = (
+            int(stable.max()),
+            "that is the most parts that all recur in different halves of the rows",
         )
-    if predictive == search.most > rank:
-        remarks.append(f"The error was still falling at {predictive}, the highest rank tried.")
-    reason = reason if rank < predictive else ""
-    return Findings(rank, criteria, evidence, predictive, reason, components.weak, tuple(remarks))
+    else:
+        rank = int(stability.idxmax())
+        reason = (
+            "its parts recur best in different halves of the rows, though not all do, so this is weak advice"
+        )
+    return replace(
+        found,
+        rank=rank,
+        criteria=found.criteria | {"stability": rank},
+        evidence=found.evidence | {"stability of the worst part": stability},
+        reason="" if len(stable) and rank == found.predictive_rank else reason,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,24 +125,17 @@ class _Search:
         X, gaps = self.problem.values, self.problem.gaps
         return float(np.sum((X - X.mean(axis=0)) ** 2, where=True if gaps is None else ~gaps) / len(X))
 
-    def fitted(self, X: Array, rank: int, at_random: bool = False) -> tuple[Array, Coder]:
-        """The parts of these rows under the method's own settings, and how it codes other rows."""
-        loss, sparsity, rng, tick = (
-            self.params.loss,
-            self.params.sparsity,
-            self.problem.rng,
-            self.problem.tick,
-        )
-        if loss != "kl" and not sparsity:
-            return quick_components(X, rank, rng if at_random else None, tick), part_coder(
-                loss, 0, X.shape[1]
-            )
-        seed = int(rng.integers(1, 2**32))
-        found = factorise(X, rank, loss, seed=seed, at_random=at_random, on_step=lambda step: tick())
-        penalty = sparsity / 100 * emptying_penalty(X, found.H) if sparsity else 0.0
-        if penalty:
-            found = penalised(X, found, penalty, lambda step: tick())
-        return found.H, part_coder(loss, penalty, X.shape[1])
+    def fitted(self, X: Array, rank: int) -> tuple[Array, Coder]:
+        """Roughly the parts of these rows under the method's own settings, and how it codes other rows."""
+        tick, penalty = self.problem.tick, 0.0
+        H = quick_components(X, rank, None, tick)
+        if self.params.loss == "kl":
+            H = _poisson_parts(X, H, tick)
+        elif self.params.sparsity:
+            penalty = self.params.sparsity / 100 * emptying_penalty(X, H)
+            start = Factors(least_squares_weights(X, H), H, np.empty((0, 2)), True)
+            H = penalised(X, start, penalty, lambda step: tick(), ROUGH).H
+        return H, part_coder(self.params.loss, penalty, X.shape[1])
 
     def errors_from(self, likely: int) -> pd.DataFrame:
         """Held-out rows x ranks: those around the likely one, and then more while the error still falls."""
@@ -119,7 +151,7 @@ class _Search:
                 )
             return np.concatenate(errors)
 
-        near = range(likely - 2, likely + 3) if likely <= LADDER[1] else (5, *LADDER)
+        near = range(likely - NEARBY, likely + NEARBY + 1) if likely <= LADDER[1] else (5, *LADDER)
         errors = {
             rank: measured(rank) for rank in sorted({min(max(rank, 1), self.most) for rank in (2, *near)})
         }
@@ -129,7 +161,7 @@ class _Search:
         return pd.DataFrame(errors)
 
     def stabilities(self, ranks: range) -> pd.Series:
-        """By rank: fits to halves of the rows each score all rows, and this is how well the worst part agrees."""
+        """By rank: how well the worst part's scores of all rows agree, between fits to halves of them."""
         X, rng = self.problem.values, self.problem.rng
         splits = [
             np.array_split(rng.permutation(len(X)), 2) for _ in range(4 if X.size <= HALVES_CELLS else 1)
@@ -141,6 +173,20 @@ class _Search:
             scores = [_standard(coder(X, basis)) for basis, coder in fits]
             found[rank] = np.median([_worst_match(*pair) for pair in combinations(scores, 2)])
         return pd.Series(found)
+
+
+def _poisson_parts(X: Array, H: Array, tick: Callable[[], None]) -> Array:
+    """From those of the squared error. Zeros are raised a little, since the updates could never move them."""
+    W = least_squares_weights(X, H)
+    values = X.astype(np.float32)
+    solver = Poisson(
+        csr_array(values) if np.mean(X > 0) < SPARSE else values,
+        W + 0.1 * W.mean(axis=0),
+        H + 0.1 * H.mean(axis=1, keepdims=True),
+    )
+    for _ in islice(solver, POISSON_STEPS):
+        tick()
+    return unit_rows(solver.H.astype(np.float64))
 
 
 def _standard(scores: Array) -> Array:

@@ -9,14 +9,16 @@ from eigenlens.analysis.gaps import observed_means
 from eigenlens.analysis.rank.findings import Problem
 from eigenlens.arrays import Array
 from eigenlens.numerics.common_factors import extract
+from eigenlens.numerics.correlations import smoothed
 from eigenlens.numerics.parallel import map_blocks
+from eigenlens.numerics.polychoric import polychoric
 
 Spectrum = Callable[[Array, Array | None], Array]
 """From centred columns with 0 in their gaps, and the number of rows that each pair shares: eigenvalues."""
 
 FEWEST_SHUFFLES, MOST_SHUFFLES = 8, 100
 OPERATIONS = 1e9
-"""What the shuffles may cost together. Large data gets few, and needs few, since its shuffles hardly differ."""
+"""What the shuffles may cost together. Large data needs few, since its shuffles hardly differ."""
 SHUFFLE_OVERHEAD = 100
 """Shuffling a cell costs about as much as this many multiplications."""
 
@@ -31,8 +33,10 @@ class Shuffles:
         """This many standard deviations above the shuffles' mean."""
         return self.shuffled.mean(axis=0) + margin * self.shuffled.std(axis=0, ddof=1)
 
-    def rank(self, margin: float) -> int:
-        return int(np.cumprod(self.observed > self.threshold(margin) + 1e-6 * self.observed[0]).sum())
+    def rank(self, margin: float, granted: int = 0) -> int:
+        """How many eigenvalues in a row pass the threshold, after the first `granted`."""
+        passing = self.observed > self.threshold(margin) + 1e-6 * self.observed[0]
+        return granted + int(np.cumprod(passing[granted:]).sum())
 
     def surprise(self) -> float:
         """In standard deviations: how far the first eigenvalue, or the spread of all, lies above chance."""
@@ -56,7 +60,22 @@ def eigenvalues(Z: Array, pairs: Array | None) -> Array:
 def common_eigenvalues(Z: Array, pairs: Array | None) -> Array:
     """Of the correlations, with one factor's communalities on the diagonal."""
     C = _covariances(Z, pairs)
-    R = C / np.sqrt(np.outer(np.diag(C), np.diag(C)))
+    return _common(C / np.sqrt(np.outer(np.diag(C), np.diag(C))))
+
+
+def polychoric_eigenvalues(Z: Array, pairs: Array | None) -> Array:
+    """Likewise of the polychoric correlations, for columns with few levels."""
+    codes = np.column_stack([np.unique(column, return_inverse=True)[1] for column in Z.T])
+    return _common(smoothed(polychoric(codes if pairs is None else _without_gaps(codes, Z == 0)))[0])
+
+
+def _without_gaps(codes: Array, gaps: Array) -> Array:
+    """A gap's 0 is no level: it becomes -1, and the levels above it move down."""
+    gap_codes = np.where(gaps.any(axis=0), np.max(codes * gaps, axis=0), codes.max() + 1)
+    return np.where(gaps, -1, codes - (codes > gap_codes))
+
+
+def _common(R: Array) -> Array:
     return np.linalg.eigvalsh(R - np.diag(extract(R, 1, "minres", lambda step: None).uniquenesses))[::-1]
 
 

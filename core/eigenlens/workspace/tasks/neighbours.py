@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from eigenlens.analysis.neighbours import NearestRows, TrueNeighbours, nearest_rows, true_neighbours
-from eigenlens.analysis.reliability import Reliability, point_reliability
-from eigenlens.methods.method import no_stage
+from eigenlens.analysis.reliability import Reliability, observed_neighbours, point_reliability
 from eigenlens.workspace.tasks.fitting import OnData, OnJob, Work
 
 
@@ -36,8 +35,7 @@ class MeasureReliability(OnJob[Reliability]):
 
     def run(self, work: Work) -> Reliability:
         result = work.result(self.job)
-        if result.sample is None:
+        if result.sample is None and result.prepared.filled is None:
             return point_reliability(result, self.axes, work.obtain(FindNeighbours(self.job.data)))
-        true = true_neighbours(result.prepared.values, result.dataset.metric, no_stage, work.on_step)
-        found = point_reliability(result, self.axes, true)
+        found = point_reliability(result, self.axes, observed_neighbours(result, work.on_step))
         return replace(found, shares=found.shares.reindex(work.obtain(self.job.data).row_ids))
