@@ -30,7 +30,7 @@ def _is_real(table: Any, rows: Any, **keywords: Any) -> bool:
 
 
 def false_alarms(kind: planted.Kind, seed: int) -> dict[str, bool]:
-    """On independent columns. NMF, SVD and factor analysis find structure in no more of them than PCA."""
+    """On independent columns. NMF, SVD and factor analysis decide between 0 and more as PCA does."""
     table = planted.noise(kind, seed)
     return {
         "has a rank": el.suggest_rank(table, "pca").rank > 0,
@@ -43,11 +43,12 @@ def false_alarms(kind: planted.Kind, seed: int) -> dict[str, bool]:
 def discoveries(kind: planted.Kind, seed: int) -> dict[str, bool]:
     factored, rank = planted.factors(kind, seed)
     clustered, groups = planted.clusters(kind, seed)
-    advised = el.suggest_rank(factored, "pca").rank
+    advised, count = el.suggest_rank(factored, "pca").rank, clusters_in(clustered).count
     return {
         "factors found": advised > 0,
         "their number exactly": advised == rank,
-        "number of clusters exactly": clusters_in(clustered).count == groups.max() + 1,
+        "clusters found": count > 0,
+        "their count exactly": count == groups.max() + 1,
         "cluster is real": _is_real(clustered, groups == 0),
         "known label is real": _is_real(clustered, groups == 0, known_beforehand=True),
     }

@@ -3,10 +3,12 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from eigenlens.analysis.null import structureless
 from eigenlens.analysis.repeats import FEWEST_DISTINCT
@@ -22,7 +24,6 @@ from eigenlens.arrays import Array, Matrix, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
 from eigenlens.methods.method import OnStep, Step
-from eigenlens.numerics.parallel import library_threads
 from eigenlens.numerics.rows import column_means, project, unit_rows
 from eigenlens.numerics.svd import principal_scores
 
@@ -98,8 +99,16 @@ def found_clusters(dataset: Dataset, prepared: Prepared, on_step: OnStep, seed: 
 def k_means(X: Array, count: int, starts: int = 3) -> Array:
     from sklearn.cluster import KMeans
 
-    with library_threads(), warnings.catch_warnings(action="ignore"):  # fewer distinct rows than clusters
+    # On so few rows, more threads only wait for one another: many times longer, if the cores are busy.
+    with _libraries().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # fewer distinct rows than clusters
         return KMeans(count, n_init=starts, random_state=0).fit_predict(X)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """Knows those that are loaded at its first call."""
+    return ThreadpoolController()
 
 
 def _silhouettes(

@@ -120,7 +120,7 @@ def _against_clumps(points: Array, inside: Array, rng: np.random.Generator, on_s
             "cannot tell", "Too few rows to tell: chance makes such clumps among so few.", detail
         )
     if cut < found.bound(CLOSE_CALL):
-        sentence = "Too few rows to tell: it is only a little more separate than clumps that chance makes."
+        sentence = "Too close to tell: it is only a little more separate than clumps that chance makes."
         return GroupTest("cannot tell", sentence, detail)
     sentence = "It is not a real group: data without groups have clumps about as separate."
     return GroupTest("not real", sentence, detail)
@@ -152,7 +152,7 @@ def _against_shuffled_labels(
     elif p_value <= 5 * SIGNIFICANCE:
         verdict, sentence = (
             "cannot tell",
-            "Too few rows to tell: there is only weak evidence of a difference.",
+            "Too close to tell: the evidence of a difference is weak.",
         )
     else:
         verdict, sentence = "not real", "It is not a real group: it differs no more than shuffled rows do."

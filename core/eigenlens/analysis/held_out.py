@@ -36,13 +36,16 @@ def column_folds(count: int, rng: np.random.Generator) -> list[Array]:
     return np.array_split(rng.permutation(count), min(count, 10 if count <= 200 else 4))
 
 
-def part_coder(loss: str, penalty: float, columns: int) -> Coder:
-    """NMF's own. The penalty was set against the error in all `columns`, so it shrinks with those in view."""
+def part_coder(loss: str, penalty: float) -> Coder:
+    """NMF's own. The penalty was set for whole parts, of length 1, so it shrinks with the share in view."""
 
     def coder(rows: Array, basis: Array) -> Array:
         if loss == "kl":
             return poisson_weights(np.maximum(rows, 0), np.ascontiguousarray(basis))
-        return least_squares_weights(rows, basis, penalty=penalty * basis.shape[1] / columns)
+        if not penalty:
+            return least_squares_weights(rows, basis)
+        in_view = np.vecdot(basis, basis).clip(min=1e-3)
+        return least_squares_weights(rows, basis / in_view[:, None], penalty=penalty) / in_view
 
     return coder
 
@@ -95,7 +98,7 @@ def _error(result: Result, on_step: OnStep) -> float:
     basis = fit.components if fit.spread is None else fit.components * fit.spread
     coder = method.coder
     if method.advice == "parts":
-        coder = part_coder(params.loss, fit.details["penalty"].item(), columns)
+        coder = part_coder(params.loss, fit.details["penalty"].item())
     rows, gaps = dense(prepared.values[order[:count]]).astype(np.float64), gaps_in(prepared, order[:count])
     shifted = rows if fit.offset is None else rows - fit.offset
     errors = squared_errors(shifted, basis, coder, column_folds(columns, rng), gaps)

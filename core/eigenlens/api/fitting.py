@@ -42,6 +42,9 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
         How many components, for every method but the maps and key features.
     loss, sparsity
         NMF: "frobenius" or "kl"; and an L1 penalty on the scores, from 0 to 90.
+    origin, parts, start
+        NMF: measure from "zero" or each column's "minimum"; prefer the "closest" fit or "distinct" parts;
+        start by the "seed" or always from the "svd".
     perplexity, steps, exaggeration, variant
         t-SNE and SNE: about how many neighbours a row attends to, and how long the map settles. t-SNE's
         early pull between neighbours; SNE's "original" or "symmetric" form.
@@ -51,9 +54,9 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
         Every map: "euclidean" or "cosine"; 2 or 3.
     kernel, width, degree
         Kernel PCA: "rbf" with its width, or "polynomial" with its degree.
-    estimator, rotation, correlation
+    estimator, rotation, correlation, gaps
         Factor analysis: "minres" or "ml"; "oblimin", "promax", "varimax" or "none"; "pearson" or
-        "polychoric".
+        "polychoric"; whether correlations leave filled cells out.
     label, cut
         Key features: the annotation whose groups to tell apart; "median", "mean" or "midrange".
     scale : {"auto", "standard", "none"}
@@ -64,6 +67,9 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
         Rows to keep, as in ``{"species": ["setosa"]}``; ids of rows to leave out.
     missing, missing_codes
         Fill gaps by "model" or "median", or "drop" their rows; numbers that stand for a gap, such as 99.
+    extremes, square
+        Whether to "limit" or "keep" absurdly large cells; whether a correlation, covariance or distance
+        matrix is used as one ("auto") or as "rows".
     normalise, log
         Bring each row to one "total" or "length"; take log(1 + x).
     weighting, stop_words, min_documents, max_share, phrases

@@ -31,6 +31,7 @@ CLEAR_DROP = 1.3
 """The least ratio of one eigenvalue to the next that shows as a step in a scree plot."""
 CLIFF, UNDER_CLIFF = 5, 0.1
 """After a fall by this factor, with at most this share of the variance left, the rest is noise."""
+EXACT = 1e-9
 UNMISTAKABLE, ALIKE_SPREADS = 1.5, 1.01
 """A first eigenvalue this far above every shuffle's, or columns this alike, need no second round."""
 FACTOR_SHUFFLES, POLYCHORIC_SHUFFLES = 40, 12
@@ -49,11 +50,12 @@ def centred(problem: Problem) -> Findings:
     if surprise < RELATED:
         return Findings(0, criteria, evidence)
     values = found.observed[: min(len(Z) - 1, Z.shape[1])]
-    spectrum = values if problem.gaps is None else eigenvalues(Z, None)
+    # Covariances taken pair by pair have a tail of eigenvalues at 0, which would pass for an exact rank.
+    spectrum = values if problem.gaps is None else eigenvalues(Z, None)[: len(values)]
     criteria["the noise threshold"] = _noise_threshold(spectrum, Z.shape)
     supported, reason = max(int(np.median(list(criteria.values()))), 1), ""
-    cliff = _cliff(values)
-    if cliff > supported or (cliff and values[cliff] < 1e-9 * values[0]):
+    cliff = _cliff(spectrum)
+    if cliff > supported or (cliff and spectrum[cliff] < EXACT * spectrum[0]):
         criteria["the fall in the eigenvalues"] = supported = cliff
     rank = supported if len(set(criteria.values())) == 1 else _readable(values, supported, len(Z))
     if rank < supported:
@@ -154,7 +156,7 @@ def _noise_threshold(values: Array, shape: tuple[int, ...]) -> int:
 
 def _cliff(values: Array) -> int:
     """The rank after which next to nothing is left, or 0. The other criteria miss it among few columns."""
-    most = int(0.75 * len(values))
+    most = min(len(values) - 1, max(len(values) // 2, 3))  # a later fall only shows columns made from others
     floored = np.maximum(values, 1e-12 * values[0])
     falls = floored[:most] / floored[1 : most + 1]
     falls[1 - values.cumsum()[:most] / values.sum() > UNDER_CLIFF] = 0

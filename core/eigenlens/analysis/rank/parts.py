@@ -135,7 +135,7 @@ class _Search:
             penalty = self.params.sparsity / 100 * emptying_penalty(X, H)
             start = Factors(least_squares_weights(X, H), H, np.empty((0, 2)), True)
             H = penalised(X, start, penalty, lambda step: tick(), ROUGH).H
-        return H, part_coder(self.params.loss, penalty, X.shape[1])
+        return H, part_coder(self.params.loss, penalty)
 
     def errors_from(self, likely: int) -> pd.DataFrame:
         """Held-out rows x ranks: those around the likely one, and then more while the error still falls."""
