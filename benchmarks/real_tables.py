@@ -22,7 +22,7 @@ UNSEEN = (
     ("MASS", "crabs", "sp", ("index",)),
     ("MASS", "fgl", "type", ()),
     ("dslabs", "brca", "y", ()),
-    ("heplots", "Pottery", "Site", ()),
+    ("heplots", "Pottery2", "Region", ("Kiln",)),
     ("heplots", "Skulls", "epoch", ()),
     ("MASS", "Pima.te", "type", ()),
     ("datasets", "mtcars", "cyl", ()),

@@ -135,6 +135,21 @@ def test_a_close_call_is_shown_as_one():
     assert any("close call between 1 and 2" in each for each in said) and "close call" not in said[-1]
 
 
+def test_the_evidence_holds_the_fits_own_eigenvalues():
+    X = 30 * planted.low_rank(0, parts=False)[0]
+    fitted = el.fit(X, "pca").tables["variance"]["eigenvalue"]
+    np.testing.assert_allclose(el.suggest_rank(X).evidence.loc[1:10, "eigenvalue"], fitted[:10])
+
+
+def test_smooth_data_in_which_every_eigenvalue_is_a_step_lead_with_few():
+    rng = np.random.default_rng(0)
+    X = (rng.standard_normal((500, 40)) * 0.8 ** np.arange(40)) @ np.linalg.qr(
+        rng.standard_normal((40, 40))
+    ).Q
+    advice = el.suggest_rank(X)
+    assert advice.rank <= 6 and advice.predictive_rank > 12
+
+
 def test_svd_counts_the_average_row_only_when_it_adds_a_direction():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((300, 3)) @ rng.standard_normal((3, 40)) + 0.2 * rng.standard_normal((300, 40))

@@ -61,7 +61,7 @@ def group_test(
     sample = _sample(prepared, smaller, rng, nearest=not known)
     inside = smaller[sample.rows]
     if min(inside.sum(), (~inside).sum()) < FEWEST_MEMBERS:
-        return too_few
+        return replace(too_few, detail=sample.note(prepared))
     points = as_cloud(comparable_rows(prepared, sample.rows, dataset.metric, rng))
     if known:
         found = _against_shuffled_labels(points, inside, label, rng)

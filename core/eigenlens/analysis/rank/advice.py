@@ -110,12 +110,13 @@ def _problem(prepared: Prepared, seed: int, on_step: OnStep) -> tuple[Problem, s
     most = MOST_COLUMNS if X.shape[0] > MOST_COLUMNS else min(WIDEST, WIDE_CELLS // X.shape[0])
     kept = np.sort(varying[:most])
     values = np.ascontiguousarray(dense(X[:, kept]), np.float64)
-    values /= np.sqrt(values.var(axis=0).mean())  # so that float32 holds the squares
+    unit = float(np.sqrt(values.var(axis=0).mean()))
     notes = [sample.note(prepared)]
     if rows > MOST_ROWS or len(kept) < len(varying):
         notes.append(f"Judged on a seeded sample of {len(values):,} rows x {len(kept):,} columns.")
     gaps = None if gaps is None else gaps[:, kept]
-    return Problem(values, gaps, rng, lambda: on_step(Step("Weighing the ranks"))), " ".join(notes).strip()
+    problem = Problem(values / unit, gaps, rng, lambda: on_step(Step("Weighing the ranks")), unit)
+    return problem, " ".join(notes).strip()
 
 
 def _varying_columns(X: Array | csr_array) -> Array:

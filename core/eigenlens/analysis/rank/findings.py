@@ -22,6 +22,8 @@ class Problem:
     """True for each cell that was filled."""
     rng: np.random.Generator
     tick: Callable[[], None]
+    unit: float = 1.0
+    """What the prepared values were divided by, so that float32 holds their squares."""
 
 
 @dataclass(frozen=True, eq=False)

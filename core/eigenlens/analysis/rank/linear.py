@@ -29,6 +29,8 @@ RELATED, CLEARLY_RELATED = 2.5, 3.5
 """The surprise at which columns count as related. Noise passes the first about once in a hundred times."""
 CLEAR_DROP = 1.3
 """The least ratio of one eigenvalue to the next that shows as a step in a scree plot."""
+FEW = 6
+"""A later step must also be as high as three of the next, since in smooth data every step is high."""
 CLIFF, UNDER_CLIFF = 5, 0.1
 """After a fall by this factor, with at most this share of the variance left, the rest is noise."""
 EXACT = 1e-9
@@ -44,7 +46,7 @@ def centred(problem: Problem) -> Findings:
     found = shuffles(Z, problem, eigenvalues)
     surprise = _surprise(Z, problem, found)
     errors = _held_out_errors(problem)
-    evidence = _evidence(found) | {"held-out error": errors.mean() / errors[0].mean()}
+    evidence = _evidence(found, problem.unit) | {"held-out error": errors.mean() / errors[0].mean()}
     predictive = least_error(errors, errors[0].mean())
     criteria = {"parallel analysis": found.rank(MARGIN), "held-out error": predictive}
     if surprise < RELATED:
@@ -59,7 +61,7 @@ def centred(problem: Problem) -> Findings:
         criteria["the fall in the eigenvalues"] = supported = cliff
     rank = supported if len(set(criteria.values())) == 1 else _readable(values, supported, len(Z))
     if rank < supported:
-        reason = "later components are too alike in size to be told apart"
+        reason = "no later step in the eigenvalues stands out"
     weak = surprise < CLEARLY_RELATED
     remarks = _close_call(found) if rank == criteria["parallel analysis"] or not (reason or cliff) else ()
     return Findings(rank, criteria, evidence, max(predictive, rank), reason, weak, remarks)
@@ -90,7 +92,7 @@ def with_average_row(problem: Problem, found: Findings) -> Findings:
 def factors(problem: Problem, correlation: str) -> Findings:
     """Parallel analysis of the common variance decides, as is the custom. The others count components."""
     Z = _standardised(centred_observed(problem), problem)
-    standard = replace(problem, values=Z)
+    standard = replace(problem, values=Z, unit=1)
     found = centred(standard)
     if found.rank == 0 or Z.shape[1] > min(WIDEST_FACTORED, len(Z)):
         return found
@@ -106,7 +108,7 @@ def factors(problem: Problem, correlation: str) -> Findings:
         rank=rank,
         predictive_rank=max(found.criteria["held-out error"], rank),
         criteria=found.criteria | {"parallel analysis": supported},
-        evidence=found.evidence | _evidence(common),
+        evidence=found.evidence | _evidence(common, 1),
         reason=found.reason if rank < supported else "",
         remarks=_close_call(common),
     )
@@ -135,9 +137,12 @@ def _surprise(Z: Array, problem: Problem, found: Shuffles) -> float:
     return shuffles(_standardised(Z, problem), problem, eigenvalues).surprise()
 
 
-def _evidence(found: Shuffles) -> dict[str, pd.Series]:
+def _evidence(found: Shuffles, unit: float) -> dict[str, pd.Series]:
     curves = {"eigenvalue": found.observed, "shuffled data's eigenvalue": found.threshold(MARGIN)}
-    return {name: pd.Series(values[:MOST_RANK]).rename(lambda at: at + 1) for name, values in curves.items()}
+    return {
+        name: pd.Series(unit**2 * values[:MOST_RANK]).rename(lambda at: at + 1)
+        for name, values in curves.items()
+    }
 
 
 def _close_call(found: Shuffles) -> tuple[str, ...]:
@@ -171,10 +176,17 @@ def _readable(values: Array, supported: int, rows: int) -> int:
     """
     if supported <= 2 or supported >= len(values):
         return supported
-    steps = values[:supported] >= max(CLEAR_DROP, 1 + 2 * np.sqrt(2 / rows)) * values[1 : supported + 1]
-    if steps[-1]:
+    ratios = values[:-1] / np.maximum(values[1:], EXACT * values[0])
+    least = max(CLEAR_DROP, 1 + 2 * np.sqrt(2 / rows))
+
+    def is_step(rank: int) -> bool:
+        later = ratios[rank : rank + 5]
+        stands_out = rank <= FEW or not len(later) or ratios[rank - 1] >= np.median(later) ** 3
+        return ratios[rank - 1] >= least and stands_out
+
+    if is_step(supported):
         return supported
-    return max([2, *(np.flatnonzero(steps[:MOST_READABLE]) + 1).tolist()])
+    return max([2, *filter(is_step, range(1, min(supported, MOST_READABLE) + 1))])
 
 
 def _held_out_errors(problem: Problem) -> pd.DataFrame:
