@@ -8,10 +8,12 @@ import pytest
 from scipy.spatial.distance import pdist
 from skimage.color import rgb2lab
 from skimage.measure import points_in_poly
+from sklearn.datasets import load_digits, load_iris, load_wine
 
 import eigenlens as el
 from eigenlens.data.summary import summarise
 from eigenlens.figures import blocks, charts, frames
+from eigenlens.figures.arrows import LINE, name_places
 from eigenlens.figures.colours import colouring
 from eigenlens.figures.kinds import presenter
 from eigenlens.figures.style import PALETTE
@@ -36,14 +38,14 @@ def test_every_figure_is_valid_plotly_and_shows_users_text_as_text():
         charts.history(nmf),
         charts.pairs(summarise(data).correlation),
         charts.weights(nmf, colours),
-        charts.row_beside_model(data.feature_names, row, row, (row, row)),
+        charts.row_beside_model(data.feature_names, row, row, (row, row), "metres"),
         charts.distances(pca, colours),
     ]
     for figure in figures:
         go.Figure(figure)
     table = blocks.Table(frame.assign(kind=MARKUP))
     parts = [
-        *presenter(data).components(nmf),
+        presenter(data).components(nmf)[0],
         *blocks.notes([MARKUP]),
         table,
         blocks.Text(MARKUP),
@@ -116,3 +118,31 @@ def test_column_statistics_match_pandas():
     assert summary.histograms.tolist() == [
         np.histogram(frame[name].dropna(), 16)[0].tolist() for name in frame
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "drawn", "note"),
+    [(load_iris, 4, []), (load_wine, 13, []), (load_digits, 10, ["The longest 10 of 61 arrows"])],
+)
+def test_a_small_table_gets_every_arrow_and_a_wide_one_says_how_many(table, drawn, note):
+    pca = el.fit(table(as_frame=True).data, "pca")
+    for figure in (frames.biplot(pca, (0, 1)), charts.correlation_circle(pca, (0, 1))):
+        texts = [each["text"] for each in figure["layout"]["annotations"]]
+        (labels,) = [trace for trace in figure["data"] if trace["mode"] == "text"]
+        assert texts == [""] * drawn + note and len(set(labels["text"])) == drawn
+
+
+@pytest.mark.parametrize("spread", [0, 0.05, 1])
+def test_the_names_of_arrows_never_overlap(spread):
+    tips, width = 0.5 + spread * rng.standard_normal((30, 2)), 0.4
+    starts = name_places(tips, np.full(30, width))
+    middles = starts[:, 0] + np.where(tips[:, 0] < 0, -width, width) / 2
+    assert not np.any((pdist(middles[:, None]) < width) & (pdist(starts[:, 1:]) < 0.999 * LINE))
+
+
+def test_a_prototypes_numbers_are_its_rows_means_in_their_own_units():
+    table = pd.DataFrame({"age": [30.0, 31.4, 32.8, 60, 62], "income": [1000.0, 1200, 1100, 9000, 9400]})
+    result = el.fit(table, "vq", rank=2)
+    cards, units = presenter(result.dataset).components(result)
+    assert sorted(re.findall(r"<b>(.*?)</b>", cards.html)) == ["1,100", "31.4", "61", "9,200"]
+    assert "own units" in units.text

@@ -1,6 +1,7 @@
 """A real server on loopback, and the gestures that tests and benchmarks make in a real browser."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -59,6 +60,10 @@ class Server:
         self.process.terminate()
         self.process.wait()
 
+    @property
+    def printed_address(self):
+        return re.findall(r"Eigenlens is at (\S+)", self.log.read_text())[-1]
+
     def restart(self):
         self.process.kill()
         self.process.wait()
@@ -70,7 +75,7 @@ def upload(page, *paths):
 
 
 def go(page, title):
-    if title in ("Data", "Compare", "PCA", "NMF", "SNE"):
+    if title in ("Projects", "Data", "Compare", "PCA", "NMF", "SNE"):
         page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
     else:
         page.get_by_test_id("stTopNavSection").filter(
@@ -145,7 +150,7 @@ def share(page):
     """Make a link to the current view, and return its address."""
     page.get_by_role("button", name="Share").click()
     page.get_by_role("button", name="Create a link").click()
-    address = page.get_by_role("dialog").locator("code").filter(has_text="?s=").inner_text()
+    address = page.get_by_role("dialog").locator("code").filter(has_text="?s=").first.inner_text()
     page.get_by_role("button", name="Close").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
     return address

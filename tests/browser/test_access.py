@@ -14,7 +14,7 @@ from http.client import HTTPConnection
 import pytest
 from playwright.sync_api import expect
 
-from eigenlens.workspace.storage.store import Store
+from eigenlens.workspace.format_1.migration import open_store
 from tests.browser.driving import APP, Server, finished, free_port, go, share, slide, upload
 
 THREE = ("PCA", "NMF", "t-SNE")
@@ -78,6 +78,9 @@ def test_a_private_server_refuses_other_names_other_sites_and_proxies(server):
     }
     assert ask(server, "/_stcore/stream", Origin="http://elsewhere.example", **handshake).status == 403
     assert ask(server, "/_stcore/stream", Origin=server.url, **handshake).status == 101
+    page = ask(server, Accept="text/html")
+    unchanged = ask(server, Accept="text/html", If_None_Match=page.headers["ETag"])
+    assert all("eigenlens_visitor=" in each.headers["Set-Cookie"] for each in (page, unchanged))
     assert stat.S_IMODE(server.home.stat().st_mode) == 0o700
 
 
@@ -93,17 +96,21 @@ def test_beyond_loopback_everything_but_a_link_needs_the_key(visit, tmp_path, ta
         finished(member, *THREE)
         link = share(member)
 
-        for address in (team.url, member.url, f"{team.url}/learn"):
+        for address in (member.url, f"{team.url}/learn"):
             outsider = visit(address)
             expect(outsider.get_by_text("needs its access key")).to_be_visible()
             expect(outsider.locator("input[type=file], .el-panel")).to_have_count(0)
             outsider.close()
+        colleague = visit(f"{team.url}/?key={key_of(team)}")
+        colleague.goto(member.url)
+        expect(colleague.get_by_text("only in the browser that made it")).to_be_visible()
+        colleague.close()
         guest = visit(link)
         finished(guest, *THREE)
         slide(guest, 1, -1)
         finished(guest, "PCA", "NMF, rank 4", "t-SNE")
         guest.get_by_role("button", name="Share").click()
-        expect(guest.get_by_text("copy the address bar")).to_be_visible()
+        expect(guest.get_by_text("copy this address")).to_be_visible()
         guest.keyboard.press("Escape")
         go(guest, "Data")
         expect(guest.get_by_text("120 samples")).to_be_visible()
@@ -153,8 +160,9 @@ def test_a_server_killed_mid_upload_keeps_what_it_acknowledged(visit, server, ta
     page.goto(link)
     finished(page, *THREE)
     page.goto(server.url)
-    page.get_by_text("Your uploads").click()
+    page.get_by_role("button", name="1 link").click()
     expect(page.get_by_text(link)).to_be_visible()
+    page.keyboard.press("Escape")
     upload(page, table(60))
     finished(page, *THREE)
 
@@ -174,9 +182,9 @@ def test_two_servers_share_one_store(visit, server, table):
 
 
 def test_a_store_of_a_newer_format_stops_the_server_with_a_message(tmp_path, monkeypatch):
-    Store(tmp_path)
+    open_store(tmp_path)
     with closing(sqlite3.connect(tmp_path / "index.sqlite")) as index:
-        index.execute("PRAGMA user_version = 2")
+        index.execute("PRAGMA user_version = 3")
     monkeypatch.setenv("EIGENLENS_HOME", str(tmp_path))
     ran = subprocess.run(
         [

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from eigenlens.lessons import LESSONS
+from eigenlens.workspace.exports.spreadsheets import BOM
 from tests.browser.driving import (
     Server,
     coloured_rows,
@@ -79,13 +80,23 @@ def test_a_link_opens_the_same_view_after_a_restart_and_a_purge_until_it_is_revo
     finished(visit(link), "PCA", "NMF", "perplexity 20")
     stranger = visit()
     expect(stranger.get_by_text("Or try an example")).to_be_visible()
-    expect(stranger.get_by_text("Your uploads")).to_have_count(0)
+    expect(stranger.get_by_text("Your projects")).to_have_count(0)
+
+    lasso(guest, 0)
+    guest.get_by_role("button", name="Share").click()
+    guest.get_by_role("tab", name="Export").click()
+    with guest.expect_response(lambda answer: answer.ok and answer.body().startswith(BOM)) as answer:
+        downloaded(guest, guest.get_by_role("button", name="Selected rows"))
+    addresses = [answer.value.url, server.url + read(guest, 0, "panel.link.rows.ids")]
+    assert guest.request.get(addresses[1]).status == 200
 
     owner.goto(server.url)
-    owner.get_by_text("Your uploads (1) and links (1)").click()
+    owner.get_by_role("button", name="1 link").click()
     owner.get_by_role("button", name="Revoke").click()
-    expect(owner.get_by_text("and links (0)")).to_be_visible()
-    slide(guest, 0, 1)
+    assert guest.request.get(addresses[1]).status == 200  # it asks first
+    owner.get_by_role("button", name="Revoke the link").click()
+    expect(owner.get_by_role("button", name="1 link")).to_have_count(0)
+    assert [guest.request.get(address).status for address in addresses] == [404, 404]
     for page in (guest, visit(link), visit(explored)):
         expect(page.get_by_text("leads nowhere")).to_be_visible()
         expect(page.locator(".el-panel")).to_have_count(0)
@@ -96,7 +107,11 @@ def test_the_share_command_prints_a_link_that_opens(visit, server, table):
     page = visit(link)
     finished(page, *THREE)
     page.get_by_role("button", name="Share").click()
-    expect(page.get_by_text("only from this computer")).to_be_visible()
+    expect(page.get_by_text("copy this address")).to_be_visible()
+    stranger = visit()
+    expect(stranger.get_by_text("Or try an example")).to_be_visible()
+    expect(stranger.locator(".el-project")).to_have_count(0)
+    expect(visit(server.printed_address).locator(".el-project")).to_contain_text(["samples.csv"])
     command(server, "store", "revoke", link)
     assert "uploads" in command(server, "store", "status")
     expect(visit(link).get_by_text("leads nowhere")).to_be_visible()
@@ -122,8 +137,8 @@ def test_a_report_works_from_a_file_with_the_network_blocked(browser, server, ta
     expect(page.locator(".el-tip:visible")).to_contain_text(
         "=1+1group: </script><b>one" if marked_up else "-0batch"
     )
-    expect(page.locator("#methods")).to_contain_text("Standardised")
-    expect(page.locator("#methods")).to_contain_text("seed 0")
+    expect(page.locator(".el-slide-below")).to_contain_text("Standardised")
+    expect(page.locator(".el-slide-below")).to_contain_text("seed 0")
     expect(page.locator(".el-quality tr")).to_have_count(4)
     assert asked == [(tmp_path / "report.html").as_uri()]
     page.close()
@@ -138,6 +153,12 @@ def test_figures_and_a_bundle_can_be_taken_away(visit, table, tmp_path):
     drawing = ElementTree.parse(downloaded(page, panel.get_by_role("button", name="Save as SVG")).path())
     assert sum(each.get("class") == "point" for each in drawing.iter()) == 120
     assert {"north", "PCA, rank 5"} <= set(drawing.getroot().itertext())
+    assert not any(text.startswith(("far-", "near-")) for text in drawing.getroot().itertext())
+    page.get_by_text("Names", exact=True).click()
+    page.wait_for_function("document.querySelector('.el-panel').panel.link.rows.names")
+    panel.hover()
+    named = ElementTree.parse(downloaded(page, panel.get_by_role("button", name="Save as SVG")).path())
+    assert sum(text.startswith(("far-", "near-")) for text in named.getroot().itertext()) > 20
     assert Image.open(downloaded(page, panel.get_by_role("button", name="Save as PNG")).path()).size == (
         2700,
         1860,
@@ -170,7 +191,7 @@ def test_a_story_steps_by_keyboard_with_no_fit_running(visit, server, table):
     page.get_by_text("Prepare", exact=True).click()
     expect(page.get_by_text("15 of 15 fits are ready")).to_be_visible()
     page.get_by_role("button", name="Create a link").click()
-    link = page.locator("code").filter(has_text="?s=").inner_text()
+    link = page.locator("code").filter(has_text="?s=").first.inner_text()
     page.close()
 
     room = visit(link)
@@ -182,10 +203,59 @@ def test_a_story_steps_by_keyboard_with_no_fit_running(visit, server, table):
     with urllib.request.urlopen(f"{server.url}/eigenlens/health") as answer:
         assert json.load(answer) == {"status": "ok", "running": 0, "waiting": 0}
     assert read(room, 0, "panel.nextFrame") is not None  # the points glided
+    room.wait_for_url("**v=*")
+    room.reload()
+    expect(room.locator(".el-presenting h2")).to_have_text("The map")
     room.keyboard.press("ArrowLeft")
     expect(room.locator(".el-presenting h2")).to_have_text("The axes")
     room.get_by_role("button", name="Explore").click()
     expect(room.get_by_text("Biplot")).to_be_visible()
+
+
+def test_double_clicks_act_once_and_a_caption_typed_before_a_click_is_kept(page, table):
+    upload(page, table())
+    finished(page, *THREE)
+    for title in ("One", "Two", "Three"):
+        caption(page, title, step=True)
+    go(page, "Story")
+    titles, captions = page.get_by_placeholder("Title"), page.get_by_placeholder("Caption")
+    captions.first.press_sequentially("Typed")
+    page.get_by_role("button", name="Later").first.click()
+    expect(titles.first).to_have_value("Two")
+    expect(captions.nth(1)).to_have_value("Typed")
+
+    page.get_by_role("button", name="Remove", exact=True).first.hover()
+    for count in (1, 2):  # slow enough that the next step's button is under the pointer by then
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(titles).to_have_count(2)
+    page.get_by_role("button", name="Create a link").dblclick()
+    expect(page.get_by_text("This project's links (1)")).to_be_visible()
+    page.reload()
+    expect(titles).to_have_count(2)
+    assert [each.input_value() for each in (*titles.all(), *captions.all())] == ["One", "Three", "Typed", ""]
+
+
+def test_present_and_the_report_draw_a_solid_picture_a_circle_and_a_photo(page, tmp_path):
+    page.get_by_role("button", name="Photo").click()
+    expect(page.get_by_text("PSNR")).to_be_visible()
+    caption(page, "Photo", step=True)
+    go(page, "PCA")
+    finished(page, "PCA")
+    page.get_by_role("radio", name="Correlation circle").click()
+    page.get_by_text("3-D", exact=True).click()
+    expect(page.locator(".gl-container canvas")).to_be_visible()
+    caption(page, "Solid", step=True)
+    go(page, "Story")
+    downloaded(page, page.get_by_role("button", name="Download a report")).save_as(tmp_path / "story.html")
+    page.get_by_role("button", name="Present").last.click()
+    for address in (None, (tmp_path / "story.html").as_uri()):
+        if address:
+            page.goto(address)
+        expect(page.locator(".el-slides .el-pair img")).to_have_count(2)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(".el-slides .gl-container canvas")).to_be_visible()
+        expect(page.locator(".el-slide-aside").get_by_text("The longest 10 of")).to_be_visible()
 
 
 def test_a_lesson_follows_its_slider_and_leads_to_ones_own_data(page):

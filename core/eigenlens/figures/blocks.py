@@ -142,7 +142,9 @@ def css_height(height: int | str) -> str:
 
 def _table(table: Table) -> str:
     frame = table.frame.iloc[:MOST_SLIDE_ROWS, :MOST_SLIDE_COLUMNS]
-    body = frame.to_html(na_rep="", border=0, float_format=lambda value: (table.digits or "%.6g") % value)
+    body = frame.to_html(
+        na_rep="", index_names=False, border=0, float_format=lambda value: (table.digits or "%.6g") % value
+    )
     cut = ""
     if frame.shape != table.frame.shape:
         cut = Text(

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array
+from eigenlens.figures.arrows import arrows
 from eigenlens.figures.colours import Colouring
-from eigenlens.figures.frames import arrows, axis_title
+from eigenlens.figures.frames import axis_title
 from eigenlens.figures.style import (
     ACCENT,
     DIVERGING,
@@ -85,9 +86,9 @@ def correlation_circle(result: Result, axes: Sequence[int]) -> Figure:
         "text": [plain(name, 60) for name in result.feature_names[longest]],
         "hovertemplate": "%{text}<br>%{x:.2f}, %{y:.2f}<extra></extra>",
     }
-    drawn = arrows(list(result.feature_names), tips)
-    x = axis(axis_title(result, axes[0]), range=[-1.15, 1.15], showgrid=False)
-    y = axis(axis_title(result, axes[1]), range=[-1.15, 1.15], showgrid=False, scaleanchor="x")
+    drawn = arrows(list(result.feature_names), tips, 1)
+    x = axis(axis_title(result, axes[0]), showgrid=False)
+    y = axis(axis_title(result, axes[1]), showgrid=False, scaleanchor="x")
     circle = line(np.cos(angles), np.sin(angles), MUTED, 1, hoverinfo="skip")
     return figure([circle, dots, *drawn["data"]], x, y, **drawn["layout"])
 
@@ -150,7 +151,7 @@ def weights(result: Result, colours: Colouring) -> Figure:
 
 
 def row_beside_model(
-    names: pd.Index, prepared: Array, rebuilt: Array, own_units: tuple[Array, Array]
+    names: pd.Index, prepared: Array, rebuilt: Array, own_units: tuple[Array, Array], unit: str
 ) -> Figure:
     """A row and its reconstruction as paired bars, on the prepared scale so that every column shows."""
     shown = np.sort(np.argsort(-np.maximum(np.abs(prepared), np.abs(rebuilt)), kind="stable")[:24])
@@ -170,7 +171,7 @@ def row_beside_model(
     return figure(
         bars,
         named_axis(names[shown], tickangle=-40),
-        axis("Prepared value"),
+        axis(plain(f"In {unit}", 48)),
         hovermode="x unified",
         **LEGEND_ON_TOP,
     )

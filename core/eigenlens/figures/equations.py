@@ -9,10 +9,15 @@ from eigenlens.methods.result import Result
 
 
 def equation(result: Result, row: int) -> str:
-    found = presenter(result.dataset).equation(result, row)
+    shown = presenter(result.dataset)
+    found = shown.equation(result, row)
     centred = result.offset is not None and result.offset.any()
     parts = [
-        ("basis", "Basis", found.basis),
+        (
+            "basis",
+            "Basis" if found.aspect else f"Basis. {escape(shown.component_units(result))}",
+            found.basis,
+        ),
         ("code", "× code", found.code),
         ("row", "+ offset = rebuilt" if centred else "= rebuilt", found.rebuilt),
         ("row", "Original", found.original),

@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array
+from eigenlens.figures.arrows import arrows
 from eigenlens.figures.colours import UNKNOWN, Colouring
 from eigenlens.figures.style import MUTED, Figure, axis, figure, line, numbers, plain
 from eigenlens.methods.result import Result
 
-MOST_ARROWS = 10
+MOST_NAMES, TRIED_NAMES = 30, 500
+NAME_SIZE = (0.2, 0.06)
+"""Width and height, over the distance of the outermost."""
+MOST_FILLED_ELLIPSES = 7
 MOST_POINTS_IN_3D = 20_000
 LONGEST_TITLE = 64
 NORMAL_95 = 5.991  # the 95th percentile of chi-squared with 2 degrees of freedom
@@ -81,25 +85,17 @@ def caption(result: Result, axes: Sequence[int] | None) -> str:
     return what
 
 
-def _outermost(tips: Array, most: int, room: tuple[float, float]) -> list[int]:
-    """The points farthest out whose names would not collide.
-
-    `room` is a name's size over the longest reach.
-    """
+def names(texts: pd.Index, positions: Array) -> Figure:
+    """The outermost of these names that do not collide, written at their positions."""
     chosen: list[int] = []
-    lengths = np.hypot(*tips.T)
-    for index in np.argsort(-lengths, kind="stable")[:500]:
+    lengths = np.hypot(*positions.T)
+    room = np.multiply(NAME_SIZE, lengths.max())
+    for index in np.argsort(-lengths, kind="stable")[:TRIED_NAMES]:
         if (
-            len(chosen) < most
-            and not (np.abs(tips[chosen] - tips[index]) < np.multiply(room, lengths.max())).all(axis=1).any()
+            len(chosen) < MOST_NAMES
+            and not (np.abs(positions[chosen] - positions[index]) < room).all(axis=1).any()
         ):
             chosen.append(index)
-    return chosen
-
-
-def names(texts: pd.Index, positions: Array) -> Figure:
-    """The outermost few of these names, written at their positions."""
-    chosen = _outermost(positions, 30, (0.2, 0.06))
     words = {
         "mode": "text",
         "text": [plain(texts[index], 22) for index in chosen],
@@ -108,34 +104,11 @@ def names(texts: pd.Index, positions: Array) -> Figure:
     return {"data": [line(*positions[chosen].T) | words]}
 
 
-def arrows(names: Sequence[str], tips: Array) -> Figure:
-    """Arrows from the origin to the longest few of `tips` (features x 2)."""
-    longest = _outermost(tips, MOST_ARROWS, (0.35, 0.07))
-    at_origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "arrowhead": 2, "arrowwidth": 1.3, "text": ""}
-    labels = {
-        "type": "scatter",
-        "mode": "text",
-        "x": numbers(tips[longest, 0]),
-        "y": numbers(tips[longest, 1]),
-        "text": [plain(names[index], 22) for index in longest],
-        "textposition": [
-            f"{'top' if y > 0 else 'bottom'} {'right' if x > 0 else 'left'}" for x, y in tips[longest]
-        ],
-        "textfont": {"shadow": "auto", "size": 12},
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-    }
-    return {
-        "data": [labels],
-        "layout": {"annotations": [{"x": x, "y": y, **at_origin} for x, y in tips[longest].tolist()]},
-    }
-
-
 def biplot(result: Result, axes: Sequence[int]) -> Figure:
     """The loadings as arrows, stretched by one factor to the size of the cloud."""
     tips = result.tables["loadings"].to_numpy()[:, list(axes)]
     reach = np.percentile(np.hypot(*result.picture(axes).T), 95)
-    return arrows(list(result.feature_names), tips * reach / np.hypot(*tips.T).max())
+    return arrows(list(result.feature_names), tips * reach / np.hypot(*tips.T).max(), reach)
 
 
 def ellipses(picture: Array, colours: Colouring) -> Figure:
@@ -157,7 +130,7 @@ def ellipses(picture: Array, colours: Colouring) -> Figure:
                     group.colour,
                     1.5,
                     fill="toself",
-                    fillcolor=group.colour + ("14" if len(colours.groups) <= 7 else "00"),
+                    fillcolor=group.colour + ("14" if len(colours.groups) <= MOST_FILLED_ELLIPSES else "00"),
                 )
             )
     return {"data": traces}

@@ -66,21 +66,32 @@ def share_texts(result: Result) -> list[str]:
     return [f"{share:.0%}" if round(share, 2) >= 0.1 else f"{share:.1%}" for share in result.shares]
 
 
-def component_cards(result: Result, names: pd.Index, weights: Array, examples: Sequence[str]) -> str:
-    """Each component by the names with its strongest weights, followed by its examples."""
+def component_cards(result: Result, examples: Sequence[str], written: Array | None = None) -> str:
+    """Each component by its strongest pattern, followed by its examples. See `bars` for `written`."""
+    names, weights = result.patterns
     cards = []
-    for name, share, own, example in zip(
-        result.axis_names, share_texts(result), weights, examples, strict=True
-    ):
+    for index, (name, share) in enumerate(zip(result.axis_names, share_texts(result), strict=True)):
         size = f"{share} of {result.share_of}" if share else ""
+        pattern = bars(names, weights[index], written=None if written is None else written[index])
         cards.append(
-            f"<section><h6>{escape(name)} <small>{size}</small></h6>{bars(names, own)}{example}</section>"
+            f"<section><h6>{escape(name)} <small>{size}</small></h6>{pattern}{examples[index]}</section>"
         )
     return f'<div class="el-cards">{"".join(cards)}</div>'
 
 
-def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep_order: bool = False) -> str:
-    """The largest values by size, from the positive pole down to the negative one. Both poles get a say."""
+def bars(
+    names: Sequence[str] | pd.Index,
+    values: Array,
+    count: int = 8,
+    *,
+    keep_order: bool = False,
+    written: Array | None = None,
+) -> str:
+    """The largest values by size, from the positive pole down to the negative one. Both poles get a say.
+
+    Beside each bar stands its value, or else its number in `written`.
+    """
+    shown, digits = (values, 2) if written is None else (written, 3)
     rising = np.argsort(values, kind="stable")
     poles = np.concatenate([rising[:3][values[rising[:3]] < 0], rising[-3:][values[rising[-3:]] > 0]])
     sizes = np.abs(values).astype(np.float64)
@@ -91,7 +102,7 @@ def bars(names: Sequence[str] | pd.Index, values: Array, count: int = 8, *, keep
         f'<div class="el-bar" title="{escape(names[index])}"><span>{escape(names[index])}</span>'
         f'<i class="{"down" if values[index] < 0 else "up"}" '
         f'style="width: {100 * abs(values[index]) / largest:.0f}%"></i>'
-        f"<b>{short(float(f'{values[index]:.2g}'))}</b></div>"
+        f"<b>{short(float(f'{shown[index]:.{digits}g}'))}</b></div>"
         for index in strongest[np.argsort(strongest if keep_order else -values[strongest], kind="stable")]
         if abs(values[index]) > 1e-6 * largest
     )

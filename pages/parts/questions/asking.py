@@ -41,7 +41,7 @@ def questions(scene: Scene) -> None:
                 "Panel",
                 {at: f"Of panel {at + 1}: {each.title}" for at, each in enumerate(scene.fits)},
                 key="asked panel",
-                value=scene.asked.key,
+                value=scene.asked.fitted.key,
                 apply=lambda at: current().set_display(asked_panel=at),
                 label_visibility="collapsed",
                 width=280,

@@ -22,7 +22,6 @@ MONTAGE_GREY = 0.55
 
 class ImagesPresenter(Presenter):
     has_cards = True
-    equation_note = ""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -93,7 +92,10 @@ class ImagesPresenter(Presenter):
         own = result.prepared.recipe.invert(dense(result.prepared.values[[row]]), np.array([row]))[0]
         rebuilt, (low, high) = result.reconstruct([row])[0], self.pixel_range
         tiles = [
-            (self._thumbnail(result.prepared.rows[row]), "Original"),
+            (
+                self._thumbnail(result.prepared.rows[row]),
+                "Resized" if self.dataset.original_size else "Original",
+            ),
             (self.image(rebuilt), "Reconstruction"),
             (signed_png(own - rebuilt, self.shape, (high - low) / 2), "Residual (red: too bright)"),
         ]
@@ -110,6 +112,9 @@ class ImagesPresenter(Presenter):
             original=_tag(self._thumbnail(result.prepared.rows[row])),
             aspect=self.shape[0] / self.shape[1],
         )
+
+    def equation_note(self, unit: str) -> str:
+        return ""
 
     def contrast(self, found: Contrast) -> str:
         ours, theirs = found.means

@@ -36,7 +36,6 @@ class Presenter:
     """Whether points carry their ids until someone says otherwise."""
     has_terms = False
     """The columns are words, which can be drawn among the rows and searched."""
-    equation_note = "Rows are shown as differences from the average."
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
@@ -103,9 +102,20 @@ class Presenter:
         return self.rows(result.prepared.rows[rows], measures)
 
     def components(self, result: Result) -> list[Block]:
-        names, weights = result.patterns
         examples = [self._examples(result, index) for index in range(result.rank)]
-        return [Html(markup.component_cards(result, names, weights, examples), scrolls=True)]
+        return [Html(self._cards(result, examples), scrolls=True), Text(self.component_units(result))]
+
+    def _cards(self, result: Result, examples: list[str]) -> str:
+        is_prototype = result.baseline is not None and not self.dataset.has_named_vectors
+        return markup.component_cards(result, examples, result.prototypes if is_prototype else None)
+
+    def component_units(self, result: Result) -> str:
+        """What the numbers beside a component's bars are."""
+        if result.baseline is None:
+            return f"The numbers are {'scores' if self.dataset.has_named_vectors else result.component_unit}."
+        if self.dataset.has_named_vectors:
+            return "The numbers are cosines with the prototype's direction from the average."
+        return f"The numbers are each prototype's means, in {result.unit_of('components')}."
 
     def _examples(self, result: Result, index: int) -> str:
         return ""
@@ -114,7 +124,9 @@ class Presenter:
         """One of the result's rows beside what the model makes of it."""
         prepared = dense(result.prepared.values[[row]])
         own = result.prepared.recipe.invert(prepared, np.array([row]))[0], result.reconstruct([row])[0]
-        figure = charts.row_beside_model(result.feature_names, prepared[0], result.model_rows([row])[0], own)
+        figure = charts.row_beside_model(
+            result.feature_names, prepared[0], result.model_rows([row])[0], own, result.unit
+        )
         return [Chart("row", figure, 340)]
 
     def equation(self, result: Result, row: int) -> Equation:
@@ -123,11 +135,14 @@ class Presenter:
         largest = np.argsort(-np.abs(true), kind="stable")[:BARS_IN_A_ROW]
         columns = largest[np.argsort(-true[largest], kind="stable")]
         return Equation(
-            basis=markup.component_cards(result, result.feature_names, result.contrast, [""] * result.rank),
+            basis=self._cards(result, [""] * result.rank),
             code=markup.bars(result.axis_names, result.scores[row], BARS_IN_A_CODE, keep_order=True),
             rebuilt=markup.bars(result.feature_names[columns], model[columns], keep_order=True),
             original=markup.bars(result.feature_names[columns], true[columns], keep_order=True),
         )
+
+    def equation_note(self, unit: str) -> str:
+        return f"Rows are shown as differences from the average, in {unit}."
 
     def _usual_row(self, result: Result) -> Array:
         return result.prepared.values[:: len(result.scores) // AVERAGED_ROWS + 1].mean(axis=0)

@@ -18,7 +18,6 @@ CANDIDATES = 20
 class TextPresenter(Presenter):
     has_cards = True
     has_terms = True
-    equation_note = ""
 
     @property
     def documents(self) -> pd.Series:
@@ -46,6 +45,9 @@ class TextPresenter(Presenter):
             return quotes
         leading = np.count_nonzero((scores > 0) & (scores >= result.scores.max(axis=1)))
         return f"<p>Leads {leading:,} documents, such as:</p>{quotes}"
+
+    def equation_note(self, unit: str) -> str:
+        return f"Rows are shown in {unit}."
 
     def _usual_row(self, result: Result) -> Array:
         return np.zeros(len(result.feature_names))

@@ -49,13 +49,13 @@ def slide(
 ) -> dict[str, Any]:
     """With `quality`, the table of measures is there even if the page does without it.
 
-    An open question's answer stands beside a lone picture, and the page's own side then goes below.
+    An open question's answer stands beside a lone picture, unless someone chose what stands there.
     """
     words = {"title": view.title, "caption": view.caption}
     if not isinstance(scene, Scene):
         return words | {"panels": [], "aside": blocks.to_plain(scene), "below": []}
     aside, below = [*scene.main, *scene.side], scene.answer
-    if scene.answer and len(scene.pictures) == 1:
+    if scene.answer and len(scene.pictures) == 1 and not scene.side_was_chosen:
         aside, below = below, aside
     measures = scene.quality if quality or (scene.pictures and not scene.layout) else []
     content = legend_content(scene, publish)

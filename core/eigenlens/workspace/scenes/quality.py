@@ -43,13 +43,13 @@ def quality_blocks(found: Comparison | None, fits: Sequence[Fitted]) -> list[Blo
     )
 
 
-def verdict(context: Context, fitted: Fitted) -> list[Block]:
+def verdict(context: Context, fitted: Fitted, axes: tuple[int, ...] | None) -> list[Block]:
     """The measures of the one picture on a method's page."""
     job, result = fitted.job, fitted.result
     if not (job and result):
         return []
     blocks = notes(result.own_notes)
-    if quality := context.need(Assess(job, fitted.flat_axes), 0.1):
+    if quality := context.need(Assess(job, axes), 0.1):
         measures = comparison([(result, quality)], context.label).table.iloc[0]
         blocks += [Heading("How far to trust it"), Html(markup.measures(measures))]
     return blocks

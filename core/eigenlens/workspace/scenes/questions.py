@@ -16,7 +16,7 @@ from eigenlens.figures.blocks import Block, Chart, Columns, Control, Row, Table,
 from eigenlens.methods.result import Result
 from eigenlens.workspace.projects.view import Question
 from eigenlens.workspace.scenes.context import Context, unfinished
-from eigenlens.workspace.scenes.pictures import Fitted, placing_task
+from eigenlens.workspace.scenes.pictures import Picture, placing_task
 from eigenlens.workspace.tasks.advice import SuggestPerplexity, SuggestRank
 from eigenlens.workspace.tasks.axes import ExplainTarget, RelateAxes, TraceLineage
 from eigenlens.workspace.tasks.fitting import Job
@@ -25,22 +25,22 @@ from eigenlens.workspace.tasks.outliers import FindOutliers
 from eigenlens.workspace.tasks.quality import Assess
 
 
-def answer_blocks(context: Context, fitted: Fitted) -> list[Block]:
-    question = context.display.question
+def answer_blocks(context: Context, picture: Picture) -> list[Block]:
+    question, fitted = context.display.question, picture.fitted
     if not (question and fitted.job and fitted.result):
         return []
-    return _ANSWERS[question](context, fitted, fitted.job, fitted.result)
+    return _ANSWERS[question](context, picture, fitted.job, fitted.result)
 
 
-def _how_many(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
+def _how_many(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     def advised(advice: Advice) -> list[Block]:
-        use = [Control("use setting", (fitted.key, "rank", advice.rank))] if advice.rank else []
+        use = [Control("use setting", (picture.fitted.key, "rank", advice.rank))] if advice.rank else []
         figures = answers.criteria(advice.evidence, advice.rank)
         charts = [[Chart(f"criterion {number}", figure, 280)] for number, figure in enumerate(figures)]
         return [Row([Text(advice.sentence, "answer"), *use]), Text(advice.detail), Columns(charts)]
 
     if "perplexity" in result.method.settings:
-        return _sweep(context, fitted, job)
+        return _sweep(context, picture, job)
     if not result.method.advice:
         return [Text("This method has no rank to advise on.")]
     return context.show(
@@ -48,7 +48,7 @@ def _how_many(context: Context, fitted: Fitted, job: Job, result: Result) -> lis
     )
 
 
-def _sweep(context: Context, fitted: Fitted, job: Job) -> list[Block]:
+def _sweep(context: Context, picture: Picture, job: Job) -> list[Block]:
     task, maps, measured = SuggestPerplexity.of(job, context.shape), list[list[Block]](), 0
     for value, each in task.jobs.items():
         title, result = f"Perplexity {value:g}", context.result(each)
@@ -61,11 +61,11 @@ def _sweep(context: Context, fitted: Fitted, job: Job) -> list[Block]:
     advice = context.need(task, 0.1) if measured == len(maps) else None
     if advice is None:
         return [Row([]), Columns(maps)]
-    use = Control("use setting", (fitted.key, "perplexity", advice.perplexity))
+    use = Control("use setting", (picture.fitted.key, "perplexity", advice.perplexity))
     return [Row([Text(advice.sentence, "answer"), use]), Columns(maps)]
 
 
-def _what_is_that_axis(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
+def _what_is_that_axis(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     blocks: list[Block] = []
     if result.components is not None:
         suggested = axis_names(result)
@@ -122,12 +122,12 @@ def _target(context: Context, job: Job, result: Result) -> list[Block]:
     ]
 
 
-def _is_it_real(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
+def _is_it_real(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     def clusters(found: Clusters) -> list[Block]:
         keep = [Control("keep clusters", (found,))] if found.count else []
         return [Text(found.sentence, "answer"), *keep]
 
-    quality = context.need(Assess(job, fitted.flat_axes), 0.2)
+    quality = context.need(Assess(job, picture.axes), 0.2)
     words = [
         Text(quality.sentence if quality else "", "answer"),
         Control("colour by reliability"),
@@ -137,7 +137,7 @@ def _is_it_real(context: Context, fitted: Fitted, job: Job, result: Result) -> l
     return [Columns([words, shepard], [2, 3])]
 
 
-def _outliers(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
+def _outliers(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     def listed(found: Outliers) -> list[Block]:
         select = Control("select", (f"Select {found.selection}", result.prepared.rows[found.selected]))
         rows = context.presenter.outliers(
@@ -148,7 +148,7 @@ def _outliers(context: Context, fitted: Fitted, job: Job, result: Result) -> lis
     return context.show(FindOutliers(job), "Measuring every row", listed)
 
 
-def _new_rows(context: Context, fitted: Fitted, job: Job, result: Result) -> list[Block]:
+def _new_rows(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     def placed(found: Placement) -> list[Block]:
         table = found.table.rename_axis("row")
         return [
@@ -157,11 +157,11 @@ def _new_rows(context: Context, fitted: Fitted, job: Job, result: Result) -> lis
             Table(table.sort_values("fits badly", ascending=False, kind="stable"), 300),
         ]
 
-    task = placing_task(context, fitted)
+    task = placing_task(context, picture.fitted)
     return [Control("new rows"), *(context.show(task, "Placing the new rows", placed) if task else [])]
 
 
-_ANSWERS: dict[Question, Callable[[Context, Fitted, Job, Result], list[Block]]] = {
+_ANSWERS: dict[Question, Callable[[Context, Picture, Job, Result], list[Block]]] = {
     "rank": _how_many,
     "axes": _what_is_that_axis,
     "real": _is_it_real,

@@ -10,7 +10,7 @@ from eigenlens.figures.colours import Colouring, share_scale
 from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.projects.project import Data
-from eigenlens.workspace.projects.view import Panel, PanelKey, View
+from eigenlens.workspace.projects.view import Display, Panel, PanelKey, View
 from eigenlens.workspace.scenes.context import Context, unfinished
 from eigenlens.workspace.scenes.fetching import Fetcher
 from eigenlens.workspace.scenes.pages import components, fa, keyfeatures, lsa, maps, parts, pca, svd
@@ -101,6 +101,12 @@ class Scene:
     def side(self) -> list[Block]:
         return self._section(self.layout.side) if self.layout else []
 
+    @property
+    def side_was_chosen(self) -> bool:
+        """Whether the side is on another tab than its first."""
+        tabs = self.layout and self.layout.side_tabs
+        return getattr(self.context.display, tabs) != getattr(Display(), tabs) if tabs else False
+
     @cached_property
     def selection(self) -> list[Block]:
         if not self.pictures:
@@ -122,9 +128,9 @@ class Scene:
         return quality_blocks(self.comparison, self.fits)
 
     @property
-    def asked(self) -> Fitted:
+    def asked(self) -> Picture:
         """The panel that the open question is about."""
-        return self.fits[min(self.context.display.asked_panel, len(self.fits) - 1)]
+        return self.pictures[min(self.context.display.asked_panel, len(self.pictures) - 1)]
 
     @cached_property
     def answer(self) -> list[Block]:

@@ -30,7 +30,8 @@ def selection_blocks(context: Context, *, neighbours: bool = True) -> list[Block
 def _nearest(context: Context, row: int) -> list[Block]:
     def rows(found: NearestRows) -> list[Block]:
         distances = pd.DataFrame({f"{context.dataset.metric} distance": found.distances})
-        return context.presenter.rows(context.prepared.rows[found.rows], distances)
+        unit = Text(f"Distances are between rows in {context.prepared.recipe.unit}.")
+        return [*context.presenter.rows(context.prepared.rows[found.rows], distances), unit]
 
     task = FindNearest(context.data.prepare, row)
     return [Text("", "", lead="Its nearest rows in the data"), *context.show(task, "Searching", rows)]

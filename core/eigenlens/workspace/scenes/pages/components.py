@@ -50,7 +50,7 @@ def equation_blocks(context: Context, fits: Sequence[Fitted]) -> list[Block]:
     across = min(len(fits), IMAGES_ACROSS) if fits and context.prepared.image_shape else 1
     cells = [equation(fitted) for fitted in fits] + [[] for _ in range(-len(fits) % across)]
     lines = [Columns(cells[first : first + across]) for first in range(0, len(cells), across)]
-    return [Text(f"{how} {context.presenter.equation_note}".strip()), *lines]
+    return [Text(f"{how} {context.presenter.equation_note(context.prepared.recipe.unit)}".strip()), *lines]
 
 
 def error_blocks(context: Context, fits: Sequence[Fitted]) -> list[Block]:

@@ -20,6 +20,8 @@ class Layout:
     side: Section
     details: Section = lambda context, fitted, result: []
     picture: Callable[[Context, Fitted], Picture] = flat_picture
+    side_tabs: str = ""
+    """The field of `Display` that chooses what the side shows, if one does."""
     lists_neighbours: bool = False
     """The side lists a selected row's neighbours, so the selection need not."""
 

@@ -58,4 +58,4 @@ def _similar_terms(result: Result, term: str) -> list[Block]:
     return [Text(f'Used most like "{term}":'), Table(table, 360)]
 
 
-LSA = Layout(_side, lambda context, fitted, result: notes(result.own_notes), _picture)
+LSA = Layout(_side, lambda context, fitted, result: notes(result.own_notes), _picture, "lsa_side")

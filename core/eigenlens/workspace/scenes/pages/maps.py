@@ -12,12 +12,13 @@ from eigenlens.workspace.scenes.pictures import Fitted, Picture, flat_picture, s
 from eigenlens.workspace.scenes.quality import verdict
 
 ROWS_AT_AN_END = 8
+SOLID = (0, 1, 2)
 
 
 def _map(context: Context, fitted: Fitted) -> Picture:
     result = fitted.result
     if result and result.rank == 3:
-        return solid_picture(context, fitted, result, (0, 1, 2))
+        return solid_picture(context, fitted, result, SOLID)
     if result and (row := _explained_row(context, result)) is not None:
         return flat_picture(
             context, fitted, [frames.spokes(result.picture(), row, result.details["neighbours"][row])]
@@ -66,7 +67,7 @@ def _umap_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
         "UMAP draws tighter clusters and wider gaps than t-SNE from the same neighbours. "
         "That is its style, not evidence that the groups are further apart."
     )
-    return [Text(caution), *verdict(context, fitted)]
+    return [Text(caution), *verdict(context, fitted, SOLID if result.rank == 3 else None)]
 
 
 def _kpca_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
@@ -74,7 +75,7 @@ def _kpca_side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
         "The axes are curved in the data's own space, so they have no loadings. "
         "Read them by the rows at their ends."
     )
-    return [Text(how), *verdict(context, fitted)]
+    return [Text(how), *verdict(context, fitted, fitted.flat_axes)]
 
 
 def _ends(context: Context, fitted: Fitted, result: Result) -> list[Block]:

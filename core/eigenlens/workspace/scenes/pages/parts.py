@@ -22,6 +22,7 @@ def _layout(introduce: Callable[[Result], Text], beside_row: Callable[[Result], 
         return [
             *notes(result.own_notes),
             Heading("Weights"),
+            Text(f"Each row's scores ({result.unit_of('scores')})."),
             Chart("weights", charts.weights(result, context.colours), min(150 + 24 * result.rank, 700)),
             Columns([row, beside_row(result)], [3, 2]),
         ]

@@ -92,14 +92,17 @@ def _tab(context: Context, result: Result) -> list[Block]:
         table = Table(result.tables["distances"].sort_values("from subspace", ascending=False))
         return [
             Text(
-                f"From the subspace: what {result.rank} components miss of a row. "
+                f"From the subspace: what {result.rank} components miss of a row, in {result.unit}. "
                 "Within it: how extreme its scores are, in standard deviations."
             ),
             Columns([[chart], [table]], [3, 2]),
         ]
     if tab == "reconstruction":
         return row_beside_model(context, result)
-    return [Table(result.tables["variance"], digits="%.4g")]
+    return [
+        Text(f"Units of {result.unit_of('variance')}."),
+        Table(result.tables["variance"], digits="%.4g"),
+    ]
 
 
-PCA = Layout(_side, _details, _picture)
+PCA = Layout(_side, _details, _picture, "pca_side")

@@ -31,8 +31,14 @@ def photo_blocks(context: Context, fitted: Fitted) -> list[Block]:
         Metric("PSNR", f"{found.psnr:.1f} dB", "Peak signal-to-noise ratio. Above 35 is hard to tell apart."),
         Metric("SSIM", f"{found.ssim:.3f}", "Structural similarity. 1 is identical."),
     ]
-    pair = markup.pair((found.original, "Original"), (found.rebuilt, f"Rank {found.rank}"))
-    return [Columns([[Html(pair)], metrics], [6, 1])]
+    name, shrunk = "Original", []
+    if (size := context.stored.original_size) and (shape := context.stored.photo_shape):
+        name = f"Shrunk to {shape[1]:,} x {shape[0]:,}"
+        shrunk = [
+            Text(f"The file has {size[1]:,} x {size[0]:,} pixels. All figures compare with the shrunk photo.")
+        ]
+    pair = markup.pair((found.original, name), (found.rebuilt, f"Rank {found.rank}"))
+    return [*shrunk, Columns([[Html(pair)], metrics], [6, 1])]
 
 
 def _side(context: Context, fitted: Fitted, result: Result) -> list[Block]:
@@ -79,4 +85,4 @@ def _forms(result: Result, found: NumericalRank) -> list[Block]:
     return [Table(pd.DataFrame.from_dict(shapes, "index", columns=["U", "S", "Vᵀ"])), Text(found.sentence)]
 
 
-SVD = Layout(_side, _details)
+SVD = Layout(_side, _details, side_tabs="svd_side")
