@@ -75,10 +75,11 @@ def main() -> None:
     here = next(key for key, each in pages.items() if each.title == page.title)
     session = current()
     session.begin_run()
-    top, body = st.container(key="top"), st.container()
+    top, alerts, body = st.container(key="top"), st.container(key="alerts"), st.container()
     with top:
         if session.opened:
             history_buttons()
+    with alerts:
         _messages(session)
         waiting = session.trial is not None and not _drawn(session.trial)
     destination, session.destination = session.destination, None

@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import secrets
 import socket
 import sys
 from collections.abc import Mapping
@@ -66,6 +67,21 @@ class Access:
         base = self.public_url or f"{scheme}://{host}:{st.get_option('server.port')}{prefix()}"
         query = {"key": self.key, **query} if self.key else query
         return f"{base}/?{urlencode(query)}" if query else f"{base}/"
+
+
+_once: dict[str, str] = {}
+
+
+def single_use(address: str) -> str:
+    """An address that leads to this one, once. Other accounts can read what a browser was started with."""
+    base, _, query = address.partition("?")
+    _once[token := secrets.token_urlsafe()] = query
+    return f"{base}?once={token}"
+
+
+def redeem(token: str) -> str | None:
+    """The query that a single-use address stands for."""
+    return _once.pop(token, None)
 
 
 @cache

@@ -8,7 +8,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from pages.server.access import KEY_COOKIE, VISITOR_COOKIE, access, prefix
+from pages.server.access import KEY_COOKIE, VISITOR_COOKIE, access, prefix, redeem
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; "
@@ -74,6 +74,8 @@ def _answer(request: HTTPConnection) -> Response | None:
         urlsplit(rules.public_url).netloc.lower() or host,
     ):
         return PlainTextResponse("Requests from other sites are refused.", 403)
+    if (query := redeem(request.query_params.get("once", ""))) is not None:
+        return RedirectResponse(f"{prefix()}/?{query}", 303)
     if rules.is_key(request.query_params.get("key", "")):
         rest = request.url.remove_query_params("key")
         path = "/" + rest.path.lstrip("/\\")

@@ -18,7 +18,7 @@ from eigenlens.workspace.projects.library import COMMAND_LINE
 from eigenlens.workspace.projects.tab import claim_token
 from eigenlens.workspace.running.failures import log
 from eigenlens.workspace.workspace import Workspace
-from pages.server.access import access
+from pages.server.access import access, single_use
 
 
 @cache
@@ -41,7 +41,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     address = printed_address()
     print(f"\n  Eigenlens is at {address}\n", flush=True)
     if not st.get_option("server.headless"):
-        threading.Timer(0.3, webbrowser.open, [address]).start()
+        threading.Timer(0.3, webbrowser.open, [single_use(address)]).start()
     gc.freeze()  # the libraries' objects never die, and walking them would stall every collection
     try:
         yield

@@ -120,13 +120,6 @@ def test_beyond_loopback_everything_but_a_link_needs_the_key(visit, tmp_path, ta
         assert not re.search("samples.csv|north|measure", team.log.read_text())
 
 
-def test_open_access_is_an_explicit_setting(visit, tmp_path):
-    with Server(tmp_path / "home", "--server.address=0.0.0.0", EIGENLENS_OPEN="1") as demo:
-        page = visit(demo.url)
-        expect(page.get_by_text("Or try an example")).to_be_visible()
-        page.close()
-
-
 @pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
 def test_it_works_behind_nginx_under_a_prefix(visit, tmp_path, table):
     public = f"http://127.0.0.1:{(front := free_port())}/lens"

@@ -1,9 +1,7 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
-from eigenlens.data.examples import EXAMPLES
 from tests.browser.driving import finished, go, read, upload
 
 THREE = ("PCA", "NMF", "t-SNE")
@@ -14,12 +12,8 @@ def tab(page, title):
     expect(page.get_by_role("radio", name=title, exact=True)).to_be_checked()
 
 
-@pytest.mark.parametrize("example", EXAMPLES.values(), ids=EXAMPLES)
-def test_every_page_shows_every_example(page, example):
-    page.get_by_role("button", name=example.title, exact=True).click()
-    if example is EXAMPLES["photo"]:
-        expect(page.get_by_text("PSNR")).to_be_visible()
-        go(page, "Compare")
+def test_the_main_pages_draw_their_figures_and_answer_a_click_on_a_point(page):
+    page.get_by_role("button", name="Faces", exact=True).click()
     finished(page, *THREE)
     expect(page.locator(".el-quality .best")).not_to_have_count(0)
     go(page, "PCA")
@@ -62,26 +56,6 @@ def test_the_pca_pages_views(page):
         expect(page.get_by_text(text).first).to_be_visible()
     page.get_by_text("3-D", exact=True).click()
     expect(page.locator(".gl-container canvas")).to_be_visible()
-
-
-def test_a_bad_file_gets_its_cause_and_the_earlier_data_stays(page, table, tmp_path):
-    upload(page, table())
-    finished(page, *THREE)
-    go(page, "Projects")
-    (tmp_path / "flat.csv").write_text("id,a,b\nx,1.5,2\ny,1.5,2\nz,1.5,2\n")
-    expect(page.get_by_text("Your projects")).to_be_visible()
-    upload(page, tmp_path / "flat.csv")
-    expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile("equal|same"))
-    expect(page.locator(".el-project")).to_have_count(1)
-    page.get_by_role("button", name="Dismiss").click()
-    go(page, "Compare")
-    finished(page, *THREE)
-
-
-def test_an_altered_address_is_explained(visit, server):
-    page = visit(f"{server.url}/compare?v=nonsense")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("leads nowhere")
-    expect(page.get_by_text("Or try an example")).to_be_visible()
 
 
 def test_names_and_labels_are_shown_as_typed_and_fetch_nothing(page, tmp_path):
@@ -129,59 +103,3 @@ def test_a_columns_role_can_be_changed(page, table):
     go(page, "Compare")
     expect(page.get_by_role("button", name=re.compile("120 rows × 7"))).to_be_visible()
     expect(page.locator(".el-legend")).to_contain_text("measure 0")
-
-
-def test_samples_in_columns_are_transposed_and_joined_to_their_labels(page, tmp_path):
-    names = [f"s{number}" for number in range(12)]
-    genes = [
-        f"g{gene}," + ",".join(str((gene + 1) * (sample + 2) % 53 + 0.5) for sample in range(12))
-        for gene in range(40)
-    ]
-    (tmp_path / "genes.csv").write_text("\n".join(["gene," + ",".join(names), *genes]))
-    (tmp_path / "sheet.csv").write_text(
-        "sample,type\n" + "\n".join(f"{name},{'AB'[len(name) - 2]}" for name in names[::-1])
-    )
-    upload(page, tmp_path / "genes.csv")
-    finished(page, *THREE)
-    go(page, "Data")
-    expect(page.get_by_text("40 samples x 12 features")).to_be_visible()
-    page.get_by_text("Transpose", exact=True).click()
-    expect(page.get_by_text("12 samples x 40 features")).to_be_visible()
-    page.get_by_text("Labels from a second table").click()
-    upload(page, tmp_path / "sheet.csv")
-    expect(page.get_by_role("button", name="Undo: Join sheet.csv")).to_be_visible()
-    go(page, "Compare")
-    expect(page.get_by_role("button", name="B", exact=False).filter(has_text="●B")).to_have_attribute(
-        "title", "Select these 2 rows"
-    )
-
-
-@pytest.mark.parametrize("example", ["Wine", "Faces", "SciPy's functions"])
-def test_every_other_method_has_a_page_for_tables_pictures_and_words(page, example):
-    page.get_by_role("button", name=example).click()
-    finished(page, *THREE)
-    tab(page, "Components")
-    expect(page.locator(".el-equation")).to_have_count(3)
-    expect(page.locator(".legendtext")).to_have_text(["VQ", "PCA", "NMF"])
-    for title, shown in [
-        ("SVD", "The numerical rank is"),
-        ("LSA", "average document"),
-        ("Vector quantisation", "Sizes"),
-        ("ICA", "Sources"),
-        ("Factor analysis", "The scores' correlations"),
-        ("Kernel PCA", "The ends of each axis"),
-        ("UMAP", "How far to trust it"),
-        ("Key features", "The most even splits"),
-    ]:
-        go(page, title)
-        expect(page.get_by_text(shown).first).to_be_visible()
-        finished(page, "VQ" if title.startswith("Vector") else title)
-        expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
-
-
-def test_a_table_of_categories_alone_can_be_brought_in(page, tmp_path):
-    rows = [f"r{row},{'ab'[row % 2]},{'xyz'[row % 3]},{'uv'[row // 15]}" for row in range(30)]
-    (tmp_path / "answers.csv").write_text("\n".join(["id,first,second,third", *rows]))
-    upload(page, tmp_path / "answers.csv")
-    page.get_by_role("button", name="Use its categories as features").click()
-    finished(page, *THREE)

@@ -11,7 +11,6 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from eigenlens.lessons import LESSONS
-from eigenlens.workspace.exports.spreadsheets import BOM
 from tests.browser.driving import (
     Server,
     coloured_rows,
@@ -85,10 +84,11 @@ def test_a_link_opens_the_same_view_after_a_restart_and_a_purge_until_it_is_revo
     lasso(guest, 0)
     guest.get_by_role("button", name="Share").click()
     guest.get_by_role("tab", name="Export").click()
-    with guest.expect_response(lambda answer: answer.ok and answer.body().startswith(BOM)) as answer:
-        downloaded(guest, guest.get_by_role("button", name="Selected rows"))
-    addresses = [answer.value.url, server.url + read(guest, 0, "panel.link.rows.ids")]
-    assert guest.request.get(addresses[1]).status == 200
+    asked = []
+    guest.on("request", lambda request: asked.append(request.url))
+    rows = downloaded(guest, guest.get_by_role("button", name="Selected rows")).path().read_bytes()
+    addresses = [next(url for url in asked if "/feed/" in url and guest.request.get(url).body() == rows)]
+    addresses.append(server.url + read(guest, 0, "panel.brush.rows.ids"))
 
     owner.goto(server.url)
     owner.get_by_role("button", name="1 link").click()
@@ -155,10 +155,17 @@ def test_figures_and_a_bundle_can_be_taken_away(visit, table, tmp_path):
     assert {"north", "PCA, rank 5"} <= set(drawing.getroot().itertext())
     assert not any(text.startswith(("far-", "near-")) for text in drawing.getroot().itertext())
     page.get_by_text("Names", exact=True).click()
-    page.wait_for_function("document.querySelector('.el-panel').panel.link.rows.names")
+    page.wait_for_function("document.querySelector('.el-panel').panel.brush.rows.names")
     panel.hover()
     named = ElementTree.parse(downloaded(page, panel.get_by_role("button", name="Save as SVG")).path())
-    assert sum(text.startswith(("far-", "near-")) for text in named.getroot().itertext()) > 20
+    on_screen = panel.evaluate(
+        """async ({ panel }) => {
+            const { placeNames } = await import("/eigenlens/web/paint.js");
+            const { theme } = await import("/eigenlens/web/plot.js");
+            return placeNames(panel.pixels, panel.brush, { ...panel.area, ...theme(panel.element) }).length;
+        }"""
+    )
+    assert sum(text.startswith(("far-", "near-")) for text in named.getroot().itertext()) >= on_screen > 0
     assert Image.open(downloaded(page, panel.get_by_role("button", name="Save as PNG")).path()).size == (
         2700,
         1860,

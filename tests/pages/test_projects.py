@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import eigenlens as el
+from eigenlens.data.preparation import Preparation
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.scenes.scene import LAYOUTS
 from pages.server.lifespan import workspace
@@ -92,6 +93,22 @@ def test_a_kept_model_places_the_new_rows_on_the_old_axes_on_every_page(window):
         np.testing.assert_allclose(window.points()[:, : expected.shape[1]], expected, atol=1e-4)
     window.go("data").click("Refit on these data").go("pca")
     np.testing.assert_allclose(window.points(), el.fit(following, "pca").scores, atol=1e-5)
+
+
+def test_a_kept_model_places_no_row_that_has_no_values(window):
+    following = samples(seed=1)
+    following.loc[3, "alpha":] = np.nan
+    window, _ = replaced(window, following, "Keep the model")
+    assert "s3" not in window.go("pca").ids and window.project.name == "next.csv"
+
+
+def test_a_value_that_the_browser_sends_late_does_not_take_undo_back(window):
+    window.go("data").set("Take logarithms", True).set("Missing cells", "median")
+    window.widget("Undo").click()
+    clicks = window.app._tree.get_widget_states()
+    for _ in range(2):  # the second click leaves before the answer to the first has arrived
+        window.app._run(clicks)
+    assert window.project.data.preparation == Preparation() and window.has("Redo: Take logarithms")
 
 
 def test_a_model_cannot_be_kept_for_a_file_that_lacks_its_columns(window):

@@ -55,6 +55,7 @@ def test_a_running_server_clears_litter_trims_the_cache_and_keeps_all_work(cache
     age(store.home, 400)
     on_trial = stored(store, np.eye(4)).of.upload
     cache.touch(data.source.key)
+    cache.put(f"{store.new_token()}/late", np.eye(2))
 
     monkeypatch.setattr(serving, "TRIM_SECONDS", 0.05)
     monkeypatch.setenv("EIGENLENS_CACHE_GB", "0")

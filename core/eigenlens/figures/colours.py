@@ -36,7 +36,7 @@ class Colouring:
     """The first LEVELS groups are the steps of a scale."""
 
     def to_plain(self, codes: str) -> dict[str, Any]:
-        """For web/link.js, with the address of the codes."""
+        """For web/brush.js, with the address of the codes."""
         return {
             "title": self.title,
             "ramp": self.ramp,

@@ -31,6 +31,11 @@ def prepare_like(model: Prepared, model_name: str, dataset: Dataset, choices: Pr
         filled = filled[:, recipe.kept]
         filled.resize(len(dataset.row_ids), len(model.feature_names))
         filled.eliminate_zeros()
+        gaps = filled.sum(axis=1)[chosen.rows]
+        if choices.missing == "drop":
+            chosen.drop_rows(gaps > 0, "with missing cells")
+        else:
+            chosen.drop_rows(gaps == len(model.feature_names), "with no values")
     note = f"The preparation and the models are those of {model_name}. These rows are only placed on them."
     every_row = replace(
         model,

@@ -1,4 +1,4 @@
-"""A set of rows as text: one bit a row, in base 64. web/link.js reads and writes the same."""
+"""A set of rows as text: one bit a row, in base 64. web/brush.js reads and writes the same."""
 
 from base64 import b64decode, b64encode
 from typing import Annotated

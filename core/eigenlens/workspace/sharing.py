@@ -50,7 +50,10 @@ class Shared:
         """Asks for all that a report holds, and returns whether it is there."""
         for scene, view in self.steps:
             slides.slide(scene, view, lambda content: "", quality=True)
-        return self.is_fitted and not any(scene.context.awaited for scene in self.scenes)
+        awaited = [(scene.context.fetcher, task) for scene in self.scenes for task in scene.context.awaited]
+        for fetcher, task in awaited:
+            fetcher.fetch(task)  # someone is now waiting for what was left to idle time
+        return self.is_fitted and not awaited
 
     def tasks(self) -> list[Task[Any]]:
         return [task for scene in self.scenes for task in scene.lasting_tasks()]

@@ -8,6 +8,7 @@ import streamlit as st
 from eigenlens.data.dataset import Dataset
 from eigenlens.figures.blocks import notes
 from eigenlens.workspace.projects import rereading
+from eigenlens.workspace.projects.project import project_name
 from eigenlens.workspace.tasks.fitting import Source
 from pages.parts.inputs.reading import reading_options
 from pages.parts.inputs.trials import cancel_button, tried
@@ -46,7 +47,7 @@ class Replacement:
         before, after = datasets[session.data.source], datasets[self._in(session.data.source)]
         if self.keep_model is not None:
             change = rereading.replace_data(
-                self.upload, self.choices, datasets.__getitem__, keep_model=self.keep_model
+                self.upload, self.choices, datasets.__getitem__, keep_model=self.keep_model, name=self._name()
             )
             if tried(change.edit(session.tab.project).data.prepare, "Preparing the data"):
                 selected = (
@@ -74,6 +75,15 @@ class Replacement:
                 cancel_button()
                 self._other_readings(after)
         raise Halt
+
+    def _name(self) -> str | None:
+        """A project that is still called after its file is called after the new one."""
+        store, project = workspace().store, current().tab.project
+        return (
+            project_name(store, Source(self.upload))
+            if project.name == project_name(store, project.data.source)
+            else None
+        )
 
     def _in(self, source: Source) -> Source:
         return rereading.replacing_source(source, self.upload, self.choices)

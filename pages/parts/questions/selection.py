@@ -75,9 +75,8 @@ def _actions(context: Context) -> None:
         help=f"At least {FEWEST_ROWS} rows must be left." if too_many else None,
     )
     with st.popover("Keep as a label", size="small"), st.form("keep", border=False, clear_on_submit=True):
-        st.text_input(
-            "Name of this group", key="group name", help="A name that is in use adds them to that group."
-        )
+        st.text_input("Name of this group", key="group name")
+        st.caption("A name that is in use adds them to that group.")
         st.form_submit_button("Keep", on_click=keep)
     if view.display.versus != view.selection:
         st.button(

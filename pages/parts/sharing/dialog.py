@@ -13,7 +13,7 @@ from pages.parts.sharing.files import exports, report_button
 from pages.parts.sharing.links import link_maker
 from pages.parts.state.session import current
 from pages.parts.widgets.blocks import draw
-from pages.parts.widgets.controls import bound
+from pages.parts.widgets.controls import bound, take_text
 from pages.parts.widgets.text import complain
 from pages.server.lifespan import workspace
 
@@ -75,12 +75,11 @@ def _story(scene: Scene, shared: Shared) -> None:
     step_id = st.session_state.setdefault("next step", workspace().store.new_token())
 
     def add() -> None:
-        """Text typed just before the click may not have reached the view yet."""
-        words = {part: st.session_state.get(part, "") for part in ("title", "caption")}
-        step = Step(step_id, replace(shared.view, **words), shared.project.data)
+        if st.session_state.pop("next step", None) != step_id:  # the same click again
+            return
+        saved = replace(shared.view, title=take_text("title"), caption=take_text("caption"))
+        step = Step(step_id, saved, shared.project.data)
         session.change(changes.add_step(step), title="", caption="")
-        st.session_state.update(title="", caption="")
-        st.session_state.pop("next step", None)
 
     for part, widget in (("title", st.text_input), ("caption", st.text_area)):
         bound(widget, part.title(), key=part, value=getattr(view, part), apply=partial(_write, part))

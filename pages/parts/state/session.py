@@ -51,6 +51,8 @@ class Session:
         """A button beside the notice: its label, and what it does."""
         self.downloads: dict[str, Feed] = {}
         """The latest file behind each download button. It can be fetched while it is held here."""
+        self.widgets: Counter[str] = Counter()
+        """How often each bound widget has been replaced."""
         self.buttons: Counter[str] = Counter()
         """How often this run has drawn each button that can appear twice."""
 

@@ -1,15 +1,16 @@
 // Joins the figures to Streamlit: each kind of element, and the polling that keeps a page up to date.
 
+import { Brush, pack, unpack } from "./brush.js";
 import { add } from "./dom.js";
+import { download, downloadJson } from "./downloads.js";
 import { FileButton } from "./files.js";
 import { drawLegend } from "./legend.js";
-import { download, downloadJson, Link, pack, unpack } from "./link.js";
 import { Panel } from "./panel.js";
 import { Chart } from "./plot.js";
 import { Slides } from "./slides.js";
 
 const ALIVE_MS = 2000;
-const link = new Link();
+const brush = new Brush();
 const plotly = new Promise((onload, onerror) => {
   Object.assign(add(document.head, "script"), { src: new URL("plotly.js", import.meta.url), onload, onerror });
 });
@@ -78,7 +79,7 @@ const KINDS = {
 
   async panel(element, report) {
     await plotly;
-    const panel = new Panel(element, link, (zoom) => report({ zoom }));
+    const panel = new Panel(element, brush, (zoom) => report({ zoom }));
     const frames = new Follower();
     const showFrame = async (bytes, signal) => {
       const length = new DataView(bytes).getUint32(0, true);
@@ -104,22 +105,22 @@ const KINDS = {
   async legend(element, report) {
     let [fromServer, sent] = [null, []];
     const send = () => {
-      sent.push(pack(link.selected));
+      sent.push(pack(brush.selected));
       report({ selection: sent.at(-1) });
     };
-    link.addEventListener("choose", send);
+    brush.addEventListener("choose", send);
     return {
       async update(data) {
-        if (!(await link.update(data))) return;
-        drawLegend(element, link);
+        if (!(await brush.update(data))) return;
+        drawLegend(element, brush);
         const state = data.rows.ids + data.selection;
         if (state === fromServer) return;
         fromServer = state;
         const echo = sent.indexOf(data.selection); // the person may have moved on since
         sent = echo < 0 ? [] : sent.slice(echo + 1);
-        if (echo < 0) link.show(unpack(data.selection, data.rows.count));
+        if (echo < 0) brush.show(unpack(data.selection, data.rows.count));
       },
-      remove: () => link.removeEventListener("choose", send),
+      remove: () => brush.removeEventListener("choose", send),
     };
   },
 

@@ -18,23 +18,43 @@ def bound(
     apply: Callable[[Any], None],
     **options: Any,
 ) -> Any:
-    """A widget whose value lives elsewhere, so that it survives page changes and follows Undo."""
+    """A widget whose value lives elsewhere, so that it survives page changes and follows Undo.
+
+    When the value is changed from elsewhere, a new widget takes this one's place. The browser may still send
+    the old value, which on the same widget would count as the person's own change, and take that back.
+    """
+    if st.session_state.get(_widget_key(key), value) != value:
+        renew(key)
+    own_key = _widget_key(key)
 
     def changed() -> None:
         try:
-            apply(st.session_state[key])
+            if own_key == _widget_key(key):
+                apply(st.session_state[own_key])
         except InputError as error:
             current().error = str(error)
 
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    # The value is the default too: a browser that mounts the widget afresh starts from that.
     if widget is st.selectbox:
         options["index"] = args[0].index(value)
     else:
         options["default" if widget in (st.segmented_control, st.multiselect) else "value"] = value
-    widget(label, *args, key=key, on_change=changed, **options)
+    widget(label, *args, key=own_key, on_change=changed, **options)
     return value
+
+
+def _widget_key(key: str) -> str:
+    return f"{key} {current().widgets[key]}"
+
+
+def renew(key: str) -> None:
+    current().widgets[key] += 1
+
+
+def take_text(key: str) -> str:
+    """What a bound text box holds, even if it was typed just now. The box starts afresh."""
+    text = st.session_state.get(_widget_key(key), "")
+    renew(key)
+    return text
 
 
 def choice(

@@ -4,8 +4,8 @@ import { add } from "./dom.js";
 
 const GLYPHS = { circle: "●", square: "■", diamond: "◆", cross: "✚" };
 
-export function drawLegend(element, link) {
-  const { title, groups, ramp } = link.colours;
+export function drawLegend(element, brush) {
+  const { title, groups, ramp } = brush.colours;
   element.classList.add("el-legend");
   element.replaceChildren();
   if (!title) return;
@@ -23,6 +23,6 @@ export function drawLegend(element, link) {
     button.title = `Select these ${group.count.toLocaleString("en")} rows`;
     add(button, "i", "", GLYPHS[group.shape]).style.color = group.colour;
     add(button, "span", "", group.name);
-    button.onclick = (event) => link.choose((row) => link.codes[row] === code, event.shiftKey);
+    button.onclick = (event) => brush.choose((row) => brush.codes[row] === code, event.shiftKey);
   });
 }

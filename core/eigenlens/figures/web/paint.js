@@ -59,7 +59,7 @@ function stride(count) {
 }
 
 /** `pixels` holds (x, y) for each row, in CSS pixels from the canvas's corner. */
-export function paint(canvas, pixels, link, { width, height, background, enlarge }) {
+export function paint(canvas, pixels, brush, { width, height, background, enlarge }) {
   const ratio = window.devicePixelRatio;
   const [across, down] = [Math.max(Math.round(width * ratio), 1), Math.max(Math.round(height * ratio), 1)];
   if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
@@ -69,7 +69,7 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
   const image = context.getImageData(0, 0, across, down);
   const { data } = image;
   const count = pixels.length / 2;
-  const { codes, selected } = link;
+  const { codes, selected } = brush;
   let drawn = 0; // a method that samples leaves the other rows at NaN
   for (let at = 0; at < pixels.length; at += 2) drawn += !Number.isNaN(pixels[at]);
   const { radius, opacity } = marker(drawn, width, height);
@@ -77,8 +77,8 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
 
   const layer = (wanted, size, strength, colourOf) => {
     const rounded = Math.round(4 * size * enlarge * ratio) / 4;
-    const cells = link.colours.groups.map((group) => stamp(group.shape, rounded));
-    const colours = link.colours.groups.map((group) => parseInt(colourOf(group).slice(1), 16));
+    const cells = brush.colours.groups.map((group) => stamp(group.shape, rounded));
+    const colours = brush.colours.groups.map((group) => parseInt(colourOf(group).slice(1), 16));
     const scale = strength / 255;
     for (let visited = 0, row = 0; visited < count; visited++, row = (row + step) % count) {
       if (selected && selected[row] !== wanted) continue;
@@ -102,26 +102,26 @@ export function paint(canvas, pixels, link, { width, height, background, enlarge
   };
   if (selected) layer(0, radius, count > 30000 ? 0.08 : count > 3000 ? 0.14 : 0.28, () => FADED);
   const size = selected
-    ? Math.min(Math.max(radius, marker(link.selectedCount, width, height).radius * 0.6), 2.5 * radius + 1)
+    ? Math.min(Math.max(radius, marker(brush.selectedCount, width, height).radius * 0.6), 2.5 * radius + 1)
     : radius;
   layer(1, size, selected ? 0.95 : opacity, (group) => group.colour);
   context.putImageData(image, 0, 0);
 }
 
-export const fewSelected = (link) => link.selected && link.selectedCount <= 25;
+export const fewSelected = (brush) => brush.selected && brush.selectedCount <= 25;
 
 /** Whether the points carry their row ids. */
-export const hasNames = (link) => Boolean(link.ids && (link.rows.names || fewSelected(link)));
+export const hasNames = (brush) => Boolean(brush.ids && (brush.rows.names || fewSelected(brush)));
 
 /**
  * Places for row ids beside their points, wherever there is room, earlier rows first. None covers one of a few
  * selected points. Each is {name, left, right, line}, in pixels.
  */
-export function placeNames(pixels, link, { width, height, font, size }) {
+export function placeNames(pixels, brush, { width, height, font, size }) {
   const ruler = new OffscreenCanvas(1, 1).getContext("2d");
   ruler.font = `${size}px ${font}`;
   const placed = [];
-  const spared = fewSelected(link) ? [...link.selected.keys()].filter((row) => link.selected[row]) : [];
+  const spared = fewSelected(brush) ? [...brush.selected.keys()].filter((row) => brush.selected[row]) : [];
   const covers = (left, span, line) =>
     spared.some(
       (row) =>
@@ -134,11 +134,11 @@ export function placeNames(pixels, link, { width, height, font, size }) {
       (other) => left < other.right + 8 && left + span > other.left - 8 && Math.abs(line - other.line) < size + 4,
     );
   const room = (width * height) / (14 * size * size);
-  for (let row = 0, tried = 0; row < link.ids.length && placed.length < room && tried < MOST_TRIED_NAMES; row++) {
+  for (let row = 0, tried = 0; row < brush.ids.length && placed.length < room && tried < MOST_TRIED_NAMES; row++) {
     const [x, line] = [pixels[2 * row] + 5, pixels[2 * row + 1] - 4];
-    if ((link.selected && !link.selected[row]) || !(x > 0 && x < width && line > size && line < height)) continue;
+    if ((brush.selected && !brush.selected[row]) || !(x > 0 && x < width && line > size && line < height)) continue;
     tried++;
-    const name = link.ids[row].slice(0, 24);
+    const name = brush.ids[row].slice(0, 24);
     const span = ruler.measureText(name).width;
     const left = x + span > width || covers(x, span, line) ? x - 10 - span : x;
     if (!covers(left, span, line) && !collides(left, span, line)) placed.push({ name, left, right: left + span, line });
@@ -146,7 +146,7 @@ export function placeNames(pixels, link, { width, height, font, size }) {
   return placed;
 }
 
-export function writeNames(canvas, pixels, link, look) {
+export function writeNames(canvas, pixels, brush, look) {
   const { background, text, font, size } = look;
   const context = canvas.getContext("2d");
   context.save();
@@ -158,7 +158,7 @@ export function writeNames(canvas, pixels, link, look) {
     lineWidth: 3,
     lineJoin: "round",
   });
-  for (const { name, left, line } of placeNames(pixels, link, look)) {
+  for (const { name, left, line } of placeNames(pixels, brush, look)) {
     context.strokeText(name, left, line);
     context.fillText(name, left, line);
   }

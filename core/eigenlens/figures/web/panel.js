@@ -1,8 +1,8 @@
 // One linked panel. Plotly draws the axes and overlays and runs the lasso and zoom; paint.js draws the points.
 
 import { add } from "./dom.js";
+import { download } from "./downloads.js";
 import { bounds, inside, nearest, toPixels, toScale } from "./geometry.js";
-import { download } from "./link.js";
 import { hasNames, paint, writeNames } from "./paint.js";
 import { react, theme } from "./plot.js";
 import { panelFigure, saveButtons } from "./saving.js";
@@ -19,8 +19,8 @@ export class Panel {
   zoom = null;
 
   /** `onZoom` hears the box that a person zoomed to, or null for the whole picture. */
-  constructor(element, link, onZoom = () => {}) {
-    Object.assign(this, { element, link, onZoom, listening: new AbortController() });
+  constructor(element, brush, onZoom = () => {}) {
+    Object.assign(this, { element, brush, onZoom, listening: new AbortController() });
     element.classList.add("el-panel");
     element.panel = this;
     this.stage = add(element, "div", "el-stage");
@@ -34,10 +34,10 @@ export class Panel {
     this.progress = add(this.stage, "progress");
     this.caption = add(element, "div", "el-caption");
     const { signal } = this.listening;
-    link.addEventListener("look", () => this.repaint(), { signal });
-    link.addEventListener("hover", () => this.markHover(), { signal });
-    link.addEventListener("near", () => this.markNear(), { signal });
-    link.addEventListener("tool", () => this.redraw(), { signal });
+    brush.addEventListener("look", () => this.repaint(), { signal });
+    brush.addEventListener("hover", () => this.markHover(), { signal });
+    brush.addEventListener("near", () => this.markNear(), { signal });
+    brush.addEventListener("tool", () => this.redraw(), { signal });
     this.listenToPointer(signal);
     this.sizes = new ResizeObserver(() => this.redraw());
     this.sizes.observe(this.stage);
@@ -109,7 +109,7 @@ export class Panel {
         height: outerHeight,
         showlegend: false,
         hovermode: false,
-        dragmode: this.link.tool,
+        dragmode: this.brush.tool,
         selections: [],
         xaxis: { ...layout.xaxis, ...frame, range: box.slice(0, 2) },
         yaxis: { ...layout.yaxis, ...frame, range: box.slice(2) },
@@ -123,18 +123,18 @@ export class Panel {
 
   repaint() {
     if (!this.area || !this.element.isConnected) return; // a gliding frame can come after the page has moved on
-    const { link, canvas } = this;
+    const { brush, canvas } = this;
     const { left, top, width, height } = this.area;
     Object.assign(canvas.style, { left: `${left}px`, top: `${top}px`, width: `${width}px`, height: `${height}px` });
-    const matching = this.points?.length === 2 * link.rows.count && link.codes;
+    const matching = this.points?.length === 2 * brush.rows.count && brush.codes;
     this.pixels = matching ? toPixels(this.points, this.box, width, height) : null;
     canvas.hidden = !matching;
     if (!matching) return;
     if (this.glide) this.advanceGlide();
     const look = { width, height, ...theme(this.element) };
     paint(canvas, this.pixels, this.colouring, { ...look, enlarge: Math.max(look.size / 13.5, 1) });
-    if (hasNames(link)) writeNames(canvas, this.pixels, link, look);
-    this.element.dataset.selected = link.selectedCount;
+    if (hasNames(brush)) writeNames(canvas, this.pixels, brush, look);
+    this.element.dataset.selected = brush.selectedCount;
     this.markHover();
   }
 
@@ -163,7 +163,7 @@ export class Panel {
       icon,
       attr: "dragmode",
       val: name,
-      click: () => this.link.use(name),
+      click: () => this.brush.use(name),
     });
     const { lasso, zoombox, pan, home } = Plotly.Icons;
     return [
@@ -191,11 +191,11 @@ export class Panel {
     };
     this.plot.on("plotly_selected", (event) => {
       if (!event?.lassoPoints || !this.pixels) return;
-      this.link.choose(inside(this.points, event.lassoPoints.x, event.lassoPoints.y), this.pressed?.shiftKey);
+      this.brush.choose(inside(this.points, event.lassoPoints.x, event.lassoPoints.y), this.pressed?.shiftKey);
       setTimeout(() => this.redraw());
     });
     this.plot.on("plotly_relayouting", (change) => {
-      if (this.link.tool !== "pan" || !boxOf(change)) return;
+      if (this.brush.tool !== "pan" || !boxOf(change)) return;
       this.box = boxOf(change);
       this.repaint();
     });
@@ -211,11 +211,11 @@ export class Panel {
     const on = (target, name, listener) => target.addEventListener(name, listener, { signal, passive: false });
     on(this.stage, "pointermove", (event) => {
       this.pointed = true;
-      this.link.hover(event.buttons ? -1 : rowAt(event));
+      this.brush.hover(event.buttons ? -1 : rowAt(event));
     });
     on(this.stage, "pointerleave", () => {
       this.pointed = false;
-      this.link.hover(-1);
+      this.brush.hover(-1);
     });
     on(this.stage, "pointerdown", (event) => {
       this.pressed = event.target.closest(".nsewdrag") && !event.button ? event : null;
@@ -227,7 +227,7 @@ export class Panel {
       pressed.released = true;
       if (Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) > 4) return;
       const row = rowAt(event);
-      if (row >= 0 || this.link.selected) this.link.choose((each) => each === row, pressed.shiftKey);
+      if (row >= 0 || this.brush.selected) this.brush.choose((each) => each === row, pressed.shiftKey);
     });
     // A pinch arrives as a wheel with Ctrl. The plain wheel is left to scroll the page.
     on(this.stage, "wheel", (event) => {
@@ -240,15 +240,15 @@ export class Panel {
     });
   }
 
-  /** The link, with this panel's own colours if it has any. */
+  /** The brush, with this panel's own colours if it has any. */
   get colouring() {
-    return this.ownCodes && this.link.colours.ramp ? { ...this.link, codes: this.ownCodes } : this.link;
+    return this.ownCodes && this.brush.colours.ramp ? { ...this.brush, codes: this.ownCodes } : this.brush;
   }
 
   markNear() {
     const { pixels, area } = this;
     this.nearRings.replaceChildren();
-    for (const row of pixels ? this.link.near : []) {
+    for (const row of pixels ? this.brush.near : []) {
       const [x, y] = [pixels[2 * row], pixels[2 * row + 1]];
       if (!(x >= 0 && y >= 0 && x <= area.width && y <= area.height)) continue;
       Object.assign(add(this.nearRings, "div", "el-near").style, {
@@ -260,8 +260,8 @@ export class Panel {
 
   async markHover() {
     this.markNear();
-    const { link, ring, tip, pixels } = this;
-    const row = link.hovered;
+    const { brush, ring, tip, pixels } = this;
+    const row = brush.hovered;
     const [x, y] = pixels && row >= 0 ? [pixels[2 * row], pixels[2 * row + 1]] : [-1, -1];
     ring.hidden = !(x >= 0 && y >= 0 && x <= this.area.width && y <= this.area.height);
     tip.hidden = ring.hidden || !this.pointed;
@@ -271,11 +271,11 @@ export class Panel {
     if (tip.hidden) return;
     tip.style.translate = `${x > this.area.width / 2 ? "calc(-100% - 12px)" : "12px"} ${y > this.area.height / 2 ? "-100%" : "0"}`;
     tip.replaceChildren();
-    add(tip, "b", "", link.ids?.[row] ?? "");
-    const { title, groups, ramp } = link.colours;
+    add(tip, "b", "", brush.ids?.[row] ?? "");
+    const { title, groups, ramp } = brush.colours;
     if (title) add(tip, "div", "", `${title}: ${ramp ? "about " : ""}${groups[this.colouring.codes[row]].name}`);
     const more = add(tip, "div");
-    const { text, image } = await link.card(row);
+    const { text, image } = await brush.card(row);
     if (text) add(more, "p", "", text);
     if (image) add(more, "img").src = image;
   }

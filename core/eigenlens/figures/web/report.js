@@ -1,6 +1,6 @@
 // Starts a report, from the content that report.html carries.
 
-import { embedded } from "./link.js";
+import { embedded } from "./downloads.js";
 import { Slides } from "./slides.js";
 
 const MOST_LISTED = 200;
@@ -12,8 +12,8 @@ const deck = new Slides(document.getElementById("slides"), {
 });
 const chosen = document.getElementById("selected");
 deck.below.element.before(chosen);
-deck.link.addEventListener("look", () => {
-  const { ids, selected, selectedCount } = deck.link;
+deck.brush.addEventListener("look", () => {
+  const { ids, selected, selectedCount } = deck.brush;
   const names = selected && ids ? ids.filter((_, row) => selected[row]).slice(0, MOST_LISTED) : [];
   chosen.textContent = selected ? `${selectedCount} selected: ${names.join(", ")}` : "";
 });

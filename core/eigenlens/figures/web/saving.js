@@ -31,9 +31,9 @@ export function saveButtons(make) {
 }
 
 /** The row ids that the panel writes, as a trace of text that is placed for the sheet's own size. */
-function namesTrace(points, link, box, width, height) {
+function namesTrace(points, brush, box, width, height) {
   const font = { family: PAPER.font.family, size: 13 };
-  const placed = placeNames(toPixels(points, box, width, height), link, {
+  const placed = placeNames(toPixels(points, box, width, height), brush, {
     width,
     height,
     font: font.family,
@@ -51,13 +51,13 @@ function namesTrace(points, link, box, width, height) {
 }
 
 /** A panel as a whole Plotly figure. A great many points become one image under vector axes and text. */
-export function panelFigure({ points, figure, extent, colouring: link, element }) {
-  const { groups, ramp, title } = link.colours;
+export function panelFigure({ points, figure, extent, colouring: brush, element }) {
+  const { groups, ramp, title } = brush.colours;
   const margin = { l: 80, r: title ? 230 : 30, t: 60, b: 70 };
   const [width, height] = [SHEET_WIDTH - margin.l - margin.r, SHEET_HEIGHT - margin.t - margin.b];
   const box = toScale(extent, width, height);
-  const vector = link.rows.count <= MOST_VECTOR_POINTS;
-  const size = Math.min(Math.max(200 / link.rows.count ** 0.445, 3), 10);
+  const vector = brush.rows.count <= MOST_VECTOR_POINTS;
+  const size = Math.min(Math.max(200 / brush.rows.count ** 0.445, 3), 10);
   const trace = (marker, more) => ({
     type: "scatter",
     mode: "markers",
@@ -73,15 +73,15 @@ export function panelFigure({ points, figure, extent, colouring: link, element }
   });
   const images = [];
   if (vector) {
-    for (let row = 0; row < link.rows.count; row++) {
-      const { x, y } = link.selected && !link.selected[row] ? faded : traces[link.codes[row]];
+    for (let row = 0; row < brush.rows.count; row++) {
+      const { x, y } = brush.selected && !brush.selected[row] ? faded : traces[brush.codes[row]];
       x.push(points[2 * row]);
       y.push(points[2 * row + 1]);
     }
   } else {
     const canvas = document.createElement("canvas");
     const large = { width: 3 * width, height: 3 * height };
-    paint(canvas, toPixels(points, box, large.width, large.height), link, {
+    paint(canvas, toPixels(points, box, large.width, large.height), brush, {
       ...large,
       background: "white",
       enlarge: 1,
@@ -98,7 +98,7 @@ export function panelFigure({ points, figure, extent, colouring: link, element }
       layer: "below",
     });
   }
-  const overlays = hasNames(link) ? [...figure.data, namesTrace(points, link, box, width, height)] : figure.data;
+  const overlays = hasNames(brush) ? [...figure.data, namesTrace(points, brush, box, width, height)] : figure.data;
   const frame = { showgrid: false, showline: true, mirror: true, linecolor: "#c5cbd6", automargin: false };
   return {
     name: element.dataset.title,

@@ -1,9 +1,10 @@
 // Steps of a story, one at a time, with their own linked panels. Serves Present mode and reports.
 
 import { Blocks } from "./blocks.js";
+import { Brush, unpack } from "./brush.js";
 import { add } from "./dom.js";
+import { downloadJson } from "./downloads.js";
 import { drawLegend } from "./legend.js";
-import { downloadJson, Link, unpack } from "./link.js";
 import { Panel } from "./panel.js";
 
 const FORWARD = ["ArrowRight", "ArrowDown", "PageDown", " "];
@@ -16,13 +17,13 @@ class Place {
     this.heading = add(this.element, "h3");
   }
 
-  async show(content, link, { subject, from }) {
+  async show(content, brush, { subject, from }) {
     this.heading.textContent = content.title;
     const linked = !(content.solid || content.problem);
     if (!this.body || linked !== Boolean(this.panel)) {
       this.empty();
       this.body = add(this.element, "div");
-      if (linked) this.panel = new Panel(this.body, link);
+      if (linked) this.panel = new Panel(this.body, brush);
       else this.blocks = new Blocks(this.body);
     }
     if (linked) return this.panel.update({ ...content, subject, from });
@@ -43,7 +44,7 @@ class Place {
 }
 
 export class Slides {
-  link = new Link();
+  brush = new Brush();
   places = [];
   /** The address of each slide's content. */
   slides = [];
@@ -89,8 +90,8 @@ export class Slides {
     Object.assign(this, { position, latest, address: this.slides[position] });
     const slide = await downloadJson(this.address);
     if (latest !== this.latest) return;
-    const sources = slide.rows?.ids === this.link.rows.ids ? this.places.map(({ panel }) => panel?.onScreen()) : [];
-    if (slide.rows && !(await this.link.update(slide))) return;
+    const sources = slide.rows?.ids === this.brush.rows.ids ? this.places.map(({ panel }) => panel?.onScreen()) : [];
+    if (slide.rows && !(await this.brush.update(slide))) return;
     if (latest !== this.latest) return;
     this.title.textContent = slide.title;
     this.caption.textContent = slide.caption;
@@ -102,14 +103,14 @@ export class Slides {
     while (this.places.length < slide.panels.length) this.places.push(new Place(this.grid));
     this.grid.style.setProperty("--across", slide.panels.length > 4 ? 3 : slide.panels.length);
     if (slide.rows) {
-      drawLegend(this.legend, this.link);
-      this.link.show(unpack(slide.selection, slide.rows.count));
+      drawLegend(this.legend, this.brush);
+      this.brush.show(unpack(slide.selection, slide.rows.count));
     }
     const subject = `step ${position}`;
     await Promise.all([
       this.aside.show(slide.aside),
       ...slide.panels.map((content, at) =>
-        this.places[at].show(content, this.link, { subject, from: sources[at] ?? sources[0] }),
+        this.places[at].show(content, this.brush, { subject, from: sources[at] ?? sources[0] }),
       ),
     ]);
     if (latest !== this.latest) return;

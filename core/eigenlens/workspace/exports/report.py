@@ -19,7 +19,8 @@ from eigenlens.workspace.scenes.scene import Scene
 MODULES = (
     "dom",
     "geometry",
-    "link",
+    "downloads",
+    "brush",
     "paint",
     "plot",
     "saving",

@@ -18,7 +18,7 @@ MOST_CARDS = 3000
 
 
 def legend_content(scene: Scene, publish: Publish) -> dict[str, Any]:
-    """What the panels share, for web/link.js."""
+    """What the panels share, for web/brush.js."""
     context, colours = scene.context, scene.legend
     ids = context.fetcher.remember(
         f"{context.data.prepare.key} ids", lambda: json.dumps(context.prepared.row_ids.tolist()).encode()

@@ -80,11 +80,17 @@ def replacing_source(source: Source, upload: str, choices: Mapping[str, Any]) ->
 
 
 def replace_data(
-    upload: str, choices: Mapping[str, Any], read: Callable[[Source], Dataset], *, keep_model: bool
+    upload: str,
+    choices: Mapping[str, Any],
+    read: Callable[[Source], Dataset],
+    *,
+    keep_model: bool,
+    name: str | None = None,
 ) -> Change:
     """Put another file in the project and in every step of its story.
 
-    `read` gives the data set of each of their sources, and of each with the new file in it.
+    `read` gives the data set of each of their sources, and of each with the new file in it. `name` is
+    a new one for the project.
     """
 
     def moved(data: Data) -> Data:
@@ -99,7 +105,7 @@ def replace_data(
         return Step(step.id, view if keep_model else view.unzoomed(), data)
 
     def edit(project: Project) -> Project:
-        return Project(project.name, moved(project.data), tuple(map(moved_step, project.story)))
+        return Project(name or project.name, moved(project.data), tuple(map(moved_step, project.story)))
 
     return Change("Replace the data, keeping the model" if keep_model else "Replace the data", edit)
 

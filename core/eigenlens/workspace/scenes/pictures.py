@@ -100,10 +100,10 @@ def flat_picture(context: Context, fitted: Fitted, overlays: Sequence[Figure] = 
     points = context.fetcher.remember(
         f"{job.key} points {axes}", lambda: frames.points(result, axes, context.count)
     )
-    figure = frames.frame(result, axes, overlays)
-    return Picture(
-        fitted, axes, frames.caption(result, axes), figure, points, _reliability(context, job, axes)
-    )
+    figure, caption = frames.frame(result, axes, overlays), frames.caption(result, axes)
+    if job.data.model:
+        caption = f"On the earlier data's model. {caption}"
+    return Picture(fitted, axes, caption, figure, points, _reliability(context, job, axes))
 
 
 def solid_picture(context: Context, fitted: Fitted, result: Result, axes: tuple[int, ...]) -> Picture:

@@ -27,6 +27,7 @@ LASTING = ("uploads", "projects", "links", "fits", "addresses", "old addresses")
 """The folders that hold what cannot be computed again."""
 NAME = "^[a-z0-9-]{1,40}$"
 """An id or a token. It names a folder, so it may hold no path."""
+TOKEN = "[a-z2-7]{20}"
 
 
 class Store:

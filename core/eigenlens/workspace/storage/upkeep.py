@@ -1,5 +1,6 @@
 """Looking after a store: its size, its litter, and backups."""
 
+import re
 import shutil
 import tempfile
 import time
@@ -11,7 +12,7 @@ from eigenlens.environment import environment
 from eigenlens.errors import InputError
 from eigenlens.workspace.storage import index
 from eigenlens.workspace.storage.cache import Cache
-from eigenlens.workspace.storage.store import HEADER, LASTING, Store, link_or_copy
+from eigenlens.workspace.storage.store import HEADER, LASTING, TOKEN, Store, link_or_copy
 
 DAY = 24 * 3600
 
@@ -46,6 +47,10 @@ def clear_litter(store: Store) -> None:
             mark.unlink()
         for address in _older(store.home.glob("addresses/*/*"), environment().keep_days * DAY):
             address.unlink()
+        for folder in list((store.home / "cache").iterdir()):  # a job can end after its data were deleted
+            sources = [store.folder(kind, folder.name) for kind in ("uploads", "links", "fits")]
+            if re.fullmatch(TOKEN, folder.name) and not any(map(Path.exists, sources)):
+                store.remove(folder.name, "cache")
     index.rebuild(store)
 
 

@@ -1,29 +1,6 @@
-// What the panels of one view share: rows, colours, selection, hover and the current tool.
+// Linked brushing. What the panels of one view share: rows, colours, selection, hover and the current tool.
 
-const downloads = new Map();
-/** A report carries its bytes with it, in base 64. */
-export const embedded = new Map();
-
-/** The bytes at an address whose content never changes. The last few dozen are kept. */
-export function download(url) {
-  if (embedded.has(url))
-    return Promise.resolve(Uint8Array.from(atob(embedded.get(url)), (byte) => byte.charCodeAt(0)).buffer);
-  const bytes =
-    downloads.get(url) ??
-    fetch(url).then((response) => {
-      if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-      return response.arrayBuffer();
-    });
-  downloads.delete(url);
-  downloads.set(url, bytes);
-  bytes.catch(() => downloads.delete(url));
-  if (downloads.size > 40) downloads.delete(downloads.keys().next().value);
-  return bytes;
-}
-
-export async function downloadJson(url) {
-  return JSON.parse(new TextDecoder().decode(await download(url)));
-}
+import { download, downloadJson } from "./downloads.js";
 
 /** One bit a row, in base 64; "" when nothing is selected. */
 export function pack(selected) {
@@ -40,7 +17,7 @@ export function unpack(text, count) {
 }
 
 /** Events: "look" (repaint), "hover", "near", "tool", and "choose" when a person changed the selection. */
-export class Link extends EventTarget {
+export class Brush extends EventTarget {
   rows = { count: 0 };
   ids = null;
   colours = null;
