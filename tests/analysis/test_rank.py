@@ -158,11 +158,11 @@ def test_svd_counts_the_average_row_only_when_it_adds_a_direction():
 
 def test_the_search_for_nmfs_rank_does_not_stop_while_the_error_still_falls():
     rng = np.random.default_rng(0)
-    fading = (rng.exponential(size=(40, 30)) ** 2 * 0.9 ** np.arange(30)) @ rng.exponential(
+    fading = (rng.exponential(size=(80, 30)) ** 2 * 0.9 ** np.arange(30)) @ rng.exponential(
         size=(30, 600)
     ) ** 2
     advice = el.suggest_rank(fading + rng.standard_normal(fading.shape), "nmf")
-    assert advice.predictive_rank < advice.evidence.index.max()
+    assert 20 < advice.predictive_rank < advice.evidence.index.max()
 
 
 @pytest.mark.parametrize("method", ["pca", "svd"])

@@ -28,7 +28,8 @@ from eigenlens.numerics.rows import column_means, project, unit_rows
 from eigenlens.numerics.svd import principal_scores
 
 MOST_ROWS, COMPONENTS = 1000, 30
-COUNTS = (*range(2, 13), 15, 20, 25, 30, 40)
+EVERY_COUNT = 12
+COUNTS = (*range(2, EVERY_COUNT + 1), 15, 20, 25, 30, 40)
 SPECK, SPECK_SHARE = 4, 0.01
 """Fewer rows than either are outliers, and no cluster."""
 NULL_DRAWS = 3
@@ -92,6 +93,8 @@ def found_clusters(dataset: Dataset, prepared: Prepared, on_step: OnStep, seed: 
     sentence = f"The data fall into about {count} clusters."
     if weak:
         sentence = f"There is weak evidence of about {count} clusters: they overlap, and none stands apart."
+    if count > EVERY_COUNT:
+        sentence += " With so many, the number is only rough."
     detail = f"{_why(evidence, count)} {note}".strip()
     return Clusters(labels, count, sentence, detail, evidence, weak, _directions(points, partitions[count]))
 

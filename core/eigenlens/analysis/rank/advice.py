@@ -87,7 +87,7 @@ def advise(
         found = linear.with_average_row(problem, linear.centred(problem))
     else:
         found = linear.centred(problem)
-    # Clusters can lie so that no two columns correlate. Common factors then still do not exist.
+    # Clusters can lie so that no two columns correlate.
     if found.rank == 0 and (clusters := found_clusters(dataset, prepared, on_step, seed)).count:
         return _for_clusters(found, clusters, family, note)
     return _in_words(found, note)
@@ -127,12 +127,12 @@ def _varying_columns(X: Array | csr_array) -> Array:
 def _in_words(found: Findings, note: str) -> Advice:
     rank, predictive = min(found.rank, MOST_RANK), min(found.predictive_rank, MOST_RANK)
     evidence = pd.DataFrame(found.evidence).sort_index().rename_axis("rank")
+    votes = ", ".join(f"{name} {each}" for name, each in found.criteria.items())
     if rank == 0:
         sentence = "No structure: the columns are no more related than if each were shuffled."
-        return Advice(
-            0, sentence, dict.fromkeys(found.criteria, 0), evidence, note, mark="no structure found"
-        )
-    votes = ", ".join(f"{name} {each}" for name, each in found.criteria.items())
+        if any(found.criteria.values()):
+            note = f"Alone, the criteria would give: {votes}. Chance often gives as much. {note}".strip()
+        return Advice(0, sentence, found.criteria, evidence, note, mark="no structure found")
     details = [note]
     if found.weak:
         sentence = (
@@ -171,6 +171,7 @@ def _for_clusters(found: Findings, clusters: Clusters, family: str, note: str) -
         predictive_rank=rank,
         sentence=f"Use {rank}. The columns hardly correlate, but {rows}, which take that many to tell apart.",
         criteria=nothing.criteria | {"the clusters": rank},
+        detail=note,
         weak=clusters.weak,
         mark=f"{rank} advised",
     )

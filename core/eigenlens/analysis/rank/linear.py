@@ -34,6 +34,7 @@ FEW = 6
 CLIFF, UNDER_CLIFF = 5, 0.1
 """After a fall by this factor, with at most this share of the variance left, the rest is noise."""
 EXACT = 1e-9
+"""An eigenvalue under this share of the first is rounding."""
 UNMISTAKABLE, ALIKE_SPREADS = 1.5, 1.01
 """A first eigenvalue this far above every shuffle's, or columns this alike, need no second round."""
 FACTOR_SHUFFLES, POLYCHORIC_SHUFFLES = 40, 12

@@ -30,11 +30,12 @@ MOST_PARTS, NEARBY = 50, 2
 POISSON_STEPS, ROUGH = 40, 1e-3
 """Enough for parts to take their shape, though not for the loss to settle."""
 SPARSE = 0.2
+"""With a smaller share of cells above zero, the Poisson solver is quicker on a sparse matrix."""
 LADDER = (10, 20, 35, 50)
 """The ranks that are tried where the data have no sharp one."""
 MOST_CELLS, FEWEST_ROWS = 1_500_000, 1000
-HALVES_CELLS = 200_000
-"""Smaller data is halved more often: that is cheap, and its halves differ more."""
+SPLITS, HALVES_CELLS = 4, 200_000
+"""Larger data cannot afford every split at every rank."""
 
 
 def parts(problem: Problem, params: Parameters) -> Findings:
@@ -57,15 +58,12 @@ def parts(problem: Problem, params: Parameters) -> Findings:
     best = least_error(errors, search.variance)
     fewest = min(max(components.rank, _fewest_parts(problem.values)), search.most)
     predictive = max(best, fewest)
-    found = Findings(
-        predictive, {"held-out error": best}, {"held-out error": errors.mean() / search.variance}
-    )
-    found = replace(found, predictive_rank=predictive, weak=components.weak)
-    if predictive > 2 and (components.reason or predictive > linear.rank + NEARBY):
+    evidence = {"held-out error": errors.mean() / search.variance}
+    found = Findings(predictive, {"held-out error": best}, evidence, predictive, weak=components.weak)
+    sharp = not components.reason and predictive <= linear.rank + NEARBY
+    if not sharp and predictive > 2:
         found = _most_stable(found, search.stabilities(range(2, min(predictive, MOST_READABLE) + 1)))
-    elif (
-        predictive > fewest
-    ):  # the data have a sharp rank, and only the parts beyond it must prove themselves
+    elif predictive > fewest:  # only the parts beyond the sharp rank must prove themselves
         stability = search.stabilities(range(fewest, predictive + 1))
         if stability.max() >= STABLE:
             found = _most_stable(found, stability)
@@ -92,14 +90,12 @@ def _as_components(found: Findings, rank: int) -> Findings:
 def _most_stable(found: Findings, stability: pd.Series) -> Findings:
     stable = stability.index[stability >= STABLE]
     if len(stable):
-        rank, reason = (
-            int(stable.max()),
-            "that is the most parts that all recur in different halves of the rows",
-        )
+        rank = int(stable.max())
+        reason = "that is the most parts that all recur in different halves of the rows"
     else:
         rank = int(stability.idxmax())
         reason = (
-            "its parts recur best in different halves of the rows, though not all do, so this is weak advice"
+            "there the parts recur best in different halves of the rows. Not all do, so this advice is weak"
         )
     return replace(
         found,
@@ -162,17 +158,30 @@ class _Search:
 
     def stabilities(self, ranks: range) -> pd.Series:
         """By rank: how well the worst part's scores of all rows agree, between fits to halves of them."""
-        X, rng = self.problem.values, self.problem.rng
-        splits = [
-            np.array_split(rng.permutation(len(X)), 2) for _ in range(4 if X.size <= HALVES_CELLS else 1)
-        ]
-        halves = [X[np.sort(half)] for split in splits for half in split]
-        found = {}
-        for rank in ranks:
-            fits = [self.fitted(half, min(rank, len(half))) for half in halves]
-            scores = [_standard(coder(X, basis)) for basis, coder in fits]
-            found[rank] = np.median([_worst_match(*pair) for pair in combinations(scores, 2)])
-        return pd.Series(found)
+        small = self.problem.values.size <= HALVES_CELLS
+        halves = self._halves(SPLITS if small else 1)
+        found = pd.Series({rank: self._agreement(halves, rank) for rank in ranks})
+        if small:
+            return found
+        # One split can be lucky, so the rank that would win must pass on the others too.
+        others = [self._halves(1) for _ in range(SPLITS - 1)]
+        for rank in found.index[::-1]:
+            for halves in others:
+                if found[rank] >= STABLE:
+                    found[rank] = min(found[rank], self._agreement(halves, rank))
+            if found[rank] >= STABLE:
+                break
+        return found
+
+    def _halves(self, splits: int) -> list[Array]:
+        rng, count = self.problem.rng, len(self.problem.values)
+        return [np.sort(half) for _ in range(splits) for half in np.array_split(rng.permutation(count), 2)]
+
+    def _agreement(self, halves: list[Array], rank: int) -> float:
+        X = self.problem.values
+        fits = [self.fitted(X[half], min(rank, len(half))) for half in halves]
+        scores = [_standard(coder(X, basis)) for basis, coder in fits]
+        return float(np.median([_worst_match(*pair) for pair in combinations(scores, 2)]))
 
 
 def _poisson_parts(X: Array, H: Array, tick: Callable[[], None]) -> Array:
