@@ -54,10 +54,15 @@ def label_contrasts(found: Contrast) -> str:
     )
 
 
+def _mean(value: float) -> str:
+    return "unknown" if np.isnan(value) else short(value)
+
+
 def column_contrasts(found: Contrast) -> str:
+    unit = f", in {found.unit}:" if found.unit else ""
     return "".join(
         f"<section><h6>{escape(name)} <small>d = {effect:+.1f}</small></h6>{_distributions(shares)}"
-        f"<p>Mean {short(ours)} against {short(theirs)}</p></section>"
+        f"<p>Mean{unit} {_mean(ours)} against {_mean(theirs)}</p></section>"
         for (name, effect, ours, theirs), shares in zip(
             found.columns.itertuples(), found.histograms, strict=True
         )

@@ -122,7 +122,7 @@ class Method(Generic[R]):
     coder: Callable[[Array, Array], Array] | None = None
     """For a factorisation: from rows and any basis, the codes that its own constraint allows."""
     advice: str = ""
-    """Which family of criteria advises on its rank; see analysis/rank.py."""
+    """Which family of criteria advises on its rank; see analysis/rank/."""
     seeded: bool = True
     fewest_rows: int = 2
     component_unit: str = "{prepared}"

@@ -37,7 +37,11 @@ def _how_many(context: Context, picture: Picture, job: Job, result: Result) -> l
         use = [Control("use setting", (picture.fitted.key, "rank", advice.rank))] if advice.rank else []
         figures = answers.criteria(advice.evidence, advice.rank)
         charts = [[Chart(f"criterion {number}", figure, 280)] for number, figure in enumerate(figures)]
-        return [Row([Text(advice.sentence, "answer"), *use]), Text(advice.detail), Columns(charts)]
+        return [
+            Row([Text(advice.sentence, "answer"), *use]),
+            Text(advice.detail),
+            *([Columns(charts)] if charts else []),
+        ]
 
     if "perplexity" in result.method.settings:
         return _sweep(context, picture, job)
@@ -125,7 +129,7 @@ def _target(context: Context, job: Job, result: Result) -> list[Block]:
 def _is_it_real(context: Context, picture: Picture, job: Job, result: Result) -> list[Block]:
     def clusters(found: Clusters) -> list[Block]:
         keep = [Control("keep clusters", (found,))] if found.count else []
-        return [Text(found.sentence, "answer"), *keep]
+        return [Text(found.sentence, "answer"), Text(found.detail), *keep]
 
     quality = context.need(Assess(job, picture.axes), 0.2)
     words = [
