@@ -8,7 +8,7 @@ run: .venv/.run
 	$(BIN)/eigenlens serve
 
 test: .venv/.dev browser proxy
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/.dev $(BIOME)
 	$(BIN)/ruff check .

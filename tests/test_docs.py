@@ -11,7 +11,7 @@ from PIL import Image
 from sklearn.datasets import load_wine
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = {
     name: code
     for name, path in PAGES.items()
@@ -58,6 +58,6 @@ def test_links_lead_to_pages_and_headings(page):
     for target, heading in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", PAGES[page].read_text("utf-8")):
         path = PAGES[page].parent / target if target else PAGES[page]
         assert path.exists(), target
-        assert not heading or re.search(rf"(?im)^#+ {heading.replace('-', ' ')}$", path.read_text("utf-8")), (
-            heading
-        )
+        if heading:
+            titles = re.findall(r"(?m)^#+ (.*)$", path.read_text("utf-8"))
+            assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
