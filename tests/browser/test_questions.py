@@ -102,4 +102,4 @@ def test_the_oddest_images_stand_beside_their_reconstructions_on_the_page_and_in
     caption(page, "The worst", step=True)
     go(page, "Story")
     page.get_by_role("button", name="Present").last.click()
-    expect(page.locator(".el-slide-aside").get_by_text(oddest, exact=True)).to_be_visible()
+    expect(page.locator(".el-slide-aside figcaption").first).to_have_text(oddest)
