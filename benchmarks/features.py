@@ -4,6 +4,7 @@ Each figure is one run with nothing cached but what the steps before it left, as
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from benchmarks.page import opened
 from eigenlens.methods import METHODS
 from tests.browser.driving import Server, downloaded, finished, go, lasso, launch, upload
 
+VERDICT = re.compile("It is (not )?real|[Cc]annot tell")
 SIZES = (1_000, 10_000, 100_000)
 Steps = Iterator[tuple[str, Callable[[], object]]]
 
@@ -64,7 +66,7 @@ def as_commands(path: Path) -> Steps:
 
 
 def on_the_page(page: Page, path: Path) -> Steps:
-    def until(text: str, action: Callable[[], object] = lambda: None) -> None:
+    def until(text: str | re.Pattern[str], action: Callable[[], object] = lambda: None) -> None:
         action()
         page.get_by_text(text).first.wait_for()
 
@@ -78,8 +80,16 @@ def on_the_page(page: Page, path: Path) -> Steps:
     yield "Upload, until three panels", lambda: (upload(page, path), finished(page, "PCA", "NMF", "t-SNE"))
     yield "Then the quality table", lambda: page.locator(".el-quality tr").nth(3).wait_for()
     yield "Describe a lasso", partial(until, "These rows are", partial(lasso, page, 0))
-    yield "Is this group real?", partial(until, "It leaks", page.get_by_text("Is this group real?").click)
-    press("Clear")
+    yield "Is this group real?", partial(until, VERDICT, page.get_by_text("Is this group real?").click)
+    press("Keep as a label")
+    page.get_by_label("Name of this group").fill("mine")
+    yield (
+        "Keep it as a label",
+        partial(until, "Undo: Keep", page.get_by_role("button", name="Keep", exact=True).click),
+    )
+    page.keyboard.press("Escape")
+    yield "Undo", partial(until, "Redo: Keep", partial(press, "Undo"))
+    yield "Reload", lambda: (page.reload(), finished(page, "PCA", "NMF", "t-SNE"))
     press("Share")
     yield "Create a link", partial(until, "?s=", partial(press, "Create a link"))
     yield "Report", partial(downloaded, page, page.get_by_role("button", name="Download a report"))

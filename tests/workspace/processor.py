@@ -1,4 +1,4 @@
-"""What decides how this machine rounds. A neighbour map's points depend on the last bit."""
+"""What decides how this machine rounds. The points of some methods depend on the last bit."""
 
 import numba
 import numpy as np

@@ -1,7 +1,7 @@
 """Stores and bundles that release ca555dd wrote, with the points, colours and selections that it showed.
 
 The stores come without their caches, so whatever is not in a link is computed by today's code and defaults.
-The points of a neighbour map can be compared only on the kind of processor that made them.
+Maps and ICA amplify rounding, so their points are compared only on the kind of processor that made them.
 """
 
 import json
@@ -47,7 +47,7 @@ def check(scene, expected):
     ):
         job, result = picture.fitted.job, picture.fitted.result
         assert settings.items() <= job.params.items()
-        if job.method not in ("tsne", "sne") or rounding() == BUSY["rounding"]:
+        if job.method not in ("tsne", "sne", "ica") or rounding() == BUSY["rounding"]:
             np.testing.assert_allclose(
                 result.picture(picture.axes)[:3], points, atol=1e-4 * np.abs(points).max()
             )
