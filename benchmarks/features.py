@@ -22,7 +22,7 @@ from benchmarks.page import opened
 from eigenlens.methods import METHODS
 from tests.browser.driving import Server, downloaded, finished, go, lasso, launch, upload
 
-VERDICT = re.compile("It is (not )?real|[Cc]annot tell")
+VERDICT = re.compile("It is real|not a real group|to tell:")
 SIZES = (1_000, 10_000, 100_000)
 Steps = Iterator[tuple[str, Callable[[], object]]]
 

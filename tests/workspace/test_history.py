@@ -132,6 +132,7 @@ class Work(RuleBasedStateMachine):
         elif index == "damaged":
             (self.home / "index.sqlite").write_bytes(b"not a database" * 99)
         states.read_state.cache_clear()
+        states.read_data.cache_clear()
         self.library = Library(open_store(self.home))
         upkeep.clear_litter(self.library.store)
         self.tabs = [open_address(self.library, ME, address) for address in addresses]

@@ -165,7 +165,7 @@ library.apply(sys.argv[2], changes.join_table(library.store.add_upload("me", {"n
 """
 
 
-@pytest.mark.parametrize("flush", [0, 2, 4])
+@pytest.mark.parametrize("flush", [0, 2, 5, 6])
 def test_a_process_killed_mid_write_leaves_the_state_before_or_after(cache, data, flush):
     store, link = cache.store, shared_data(cache, data, View())
     assert (
@@ -174,5 +174,6 @@ def test_a_process_killed_mid_write_leaves_the_state_before_or_after(cache, data
     age(store.home, 2)
     upkeep.clear_litter(store)
     tables = Library(store).load(link.project).project.data.source.tables
-    assert len(tables) == (2 if flush == 4 else 1) and all(map(store.upload_paths, tables))
+    assert len(tables) == (2 if flush == 6 else 1)  # the last flush is that of the spare copy
+    assert all(map(store.upload_paths, tables))
     assert opens(cache, link.token) and not list(store.scratch.iterdir())

@@ -1,7 +1,7 @@
 """The states of one project, as records named by their content.
 
-Any long part, such as a group's ids or a step, is a record of its own. The states of a history share those,
-so a change costs about as much space as it changes.
+Each `Data` is a record of its own, and so is any long part, such as the ids of a group. The states of a
+history and the steps of a story share those, so a change costs about as much as it changes.
 """
 
 import json
@@ -9,7 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from eigenlens.workspace.projects.project import Project
+from eigenlens.workspace.projects.project import Data, Project, Step
+from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.storage import records
 from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import adapter
@@ -37,29 +38,57 @@ def write_state(store: Store, folder: Path, project: Project) -> str:
         content = json.dumps(plain)
         return plain if len(content) <= LONGEST_INLINE else {REFERENCE: [stored(content)]}
 
-    return stored(json.dumps(split(adapter(Project).dump_python(project, mode="json"))))
+    def stored_data(data: Data) -> str:
+        if not records.is_sound(path := folder / f"data-{data.key}.json"):
+            store.write(path, split(adapter(Data).dump_python(data, mode="json")))
+        return path.stem
+
+    story = [
+        {
+            "id": step.id,
+            "view": adapter(View).dump_python(step.view, mode="json"),
+            "data": stored_data(step.data),
+        }
+        for step in project.story
+    ]
+    return stored(
+        json.dumps(split({"name": project.name, "data": stored_data(project.data), "story": story}))
+    )
 
 
 @lru_cache(maxsize=64)
 def read_state(folder: Path, name: str) -> Project:
-    def part(name: str) -> Any:
-        found = records.read(folder / f"{name}.json")
-        if found is None:
-            raise records.DamagedRecordError(
-                "A part of this project is missing. Restore the store from a backup."
-            )
-        return joined(found)
+    plain = _part(folder, name)
+    story = [
+        Step(
+            step["id"], adapter(View).validate_json(json.dumps(step["view"])), read_data(folder, step["data"])
+        )
+        for step in plain["story"]
+    ]
+    return Project(plain["name"], read_data(folder, plain["data"]), tuple(story))
 
+
+@lru_cache(maxsize=64)
+def read_data(folder: Path, name: str) -> Data:
+    return adapter(Data).validate_json(json.dumps(_part(folder, name)))
+
+
+def _part(folder: Path, name: str) -> Any:
     def joined(plain: Any) -> Any:
         if isinstance(plain, list):
             return [joined(item) for item in plain] if _nests(plain) else plain
         if not isinstance(plain, dict):
             return plain
         if isinstance(plain.get(REFERENCE), list):  # a column of that name has no list for its value
-            return part(*plain[REFERENCE])
+            return _part(folder, *plain[REFERENCE])
         return {key: joined(value) for key, value in plain.items()}
 
-    return adapter(Project).validate_json(json.dumps(part(name)))
+    found = records.read(folder / f"{name}.json")
+    if found is None:
+        raise records.DamagedRecordError(
+            "A part of this project is missing. Restore the store from a backup."
+        )
+    return joined(found)
 
 
 def _nests(items: list[Any]) -> bool:
