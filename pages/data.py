@@ -53,7 +53,7 @@ def page() -> None:
             with st.expander("Replace the data"):
                 replacement_uploader()
         with st.container():
-            own_groups()
+            own_groups(dataset)
         excluded_rows()
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):

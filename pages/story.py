@@ -1,7 +1,6 @@
 """Story: saved views in order, to present, share or export."""
 
 import json
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -53,7 +52,7 @@ def page() -> None:
         link_maker(shared)
         with st.container(horizontal=True):
             report_button(shared, "story.html", complete)
-            bundle_button(replace(shared, project=project))
+            bundle_button(shared)
 
 
 def _heading(shared: Shared) -> None:

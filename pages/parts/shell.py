@@ -100,8 +100,9 @@ def _page(session: Session, here: str, run: Callable[[], None]) -> None:
         return
     shows_scene = here not in (*WITHOUT_A_VIEW, "story")
     if here not in WITHOUT_A_VIEW and session.view.page != here:
-        session.update(page=here)
-        session.set_display(slide=None)
+        _turn_to(session, here)
+    if here == "data":  # it shows and edits the project's own
+        session.update(step=None, step_edited=False)
     with st.container(key="banner"):
         if shows_scene:
             step_banner()
@@ -109,6 +110,15 @@ def _page(session: Session, here: str, run: Callable[[], None]) -> None:
     session.sharing &= shows_scene
     if session.sharing:
         _drawn(share_dialog)
+
+
+def _turn_to(session: Session, page: str) -> None:
+    """An opened step's words belong to its own page."""
+    view, step = session.view, session.tab.project.step(session.view.step)
+    if step and (view.title, view.caption) == (step.view.title, step.view.caption):
+        session.update(title="", caption="")
+    session.update(page=page)
+    session.set_display(slide=None)
 
 
 def _messages(session: Session) -> None:

@@ -135,3 +135,13 @@ def test_a_panel_that_leaves_the_page_between_two_frames_paints_nothing(page, ta
     assert (
         read(page, 0, "(panel.element.remove(), panel.pixels = null, panel.repaint(), panel.pixels)") is None
     )
+
+
+def test_going_back_to_another_project_shows_that_project(page, table):
+    upload(page, table())
+    finished(page, *DEFAULTS)
+    go(page, "Projects")
+    page.get_by_role("button", name="Wine").click()
+    expect(page.locator(".el-legend")).to_contain_text("cultivar")
+    page.evaluate("history.go(-2)")
+    expect(page.locator(".el-legend")).to_contain_text("batch")

@@ -16,6 +16,13 @@ def test_the_data_page_leaves_declared_codes_out(code):
     assert window.widget("Numbers that mean missing").value == str(code)
     columns = window.set("Show", "columns").app.dataframe[0].value
     assert (columns.loc["item", "mean"], columns.loc["item", "missing"]) == pytest.approx((3, 0.2))
+    assert window.reloaded("pca").set("Colour by", "item").legend == {
+        "1": 6,
+        "2": 6,
+        "4": 6,
+        "5": 6,
+        "missing": 6,
+    }
     expected = table.select_dtypes("number").replace(code, np.nan)
     for tab, pairs in (("correlation", expected.corr()), ("covariance", expected.cov())):
         figure = next(

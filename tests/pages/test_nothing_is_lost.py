@@ -185,3 +185,65 @@ def test_placed_rows_survive_a_reload_and_reach_a_link(window):
     )
     for other in (window.reloaded(), Window(s=window.make_link())):
         assert sum(len(trace["x"]) for trace in other.elements("panel")[0]["figure"]["data"]) == 4
+
+
+def test_groups_and_names_made_on_an_opened_step_go_to_the_project_and_the_picture_stays(window):
+    drawn = window.go("pca").keep([0], "first").add_step("About PCA").points()
+    window.go("data").set("Take logarithms", True).go("story").click("Open")
+    window.keep([2, 4], "left").set("Ask", "axes").set("PC1", "size")
+    np.testing.assert_array_equal(window.points(), drawn)
+    assert window.legend == {"first": 1, "left": 2, "missing": 27} and window.widget("PC1").value == "size"
+    assert window.project.data.preparation.log and len(window.project.story[0].data.groups) == 1
+    assert "About PCA" in window.text and "About PCA" not in window.go("nmf").text
+
+
+@pytest.mark.parametrize("as_recipient", [False, True])
+def test_excluding_a_row_on_an_opened_step_keeps_the_owners_preparation_and_a_recipients_picture(
+    window, as_recipient
+):
+    window.add_step().go("data").set("Take logarithms", True).go("pca").select([0, 1]).click(
+        "Exclude and refit"
+    )
+    window.add_step().click("Bring all back").go("data").set("Take logarithms", False).go("story")
+    if as_recipient:
+        window = Window(s=window.make_link())
+        window.session.set_display(slide=None)
+    window.run().click("Open", 1).select([5]).click("Exclude and refit")
+    assert (len(window.points()), window.project.data.preparation.log) == (
+        (27, True) if as_recipient else (29, False)
+    )
+    assert as_recipient or "went to the project" in window.text
+    assert window.click("Undo: Exclude 1 row").project.data.preparation.exclude_rows == ()
+
+
+def test_a_step_on_other_rows_takes_no_edit_until_the_project_goes_back_to_it():
+    window = opened(samples().drop(columns=["barcode", "site"])).keep([0], "first").add_step()
+    project = window.go("data").set("Transpose", True).project
+    window.go("story").click("Open").keep([2, 4], "left")
+    assert "nothing was changed" in window.errors and window.project == project and "first" in window.legend
+    assert window.click("Go back to these data").keep([2, 4], "left").legend == {
+        "first": 1,
+        "left": 2,
+        "missing": 27,
+    }
+
+
+def test_a_tab_that_shows_replaced_data_excludes_no_row_of_the_new_file():
+    numbered = samples().drop(columns=["id", "barcode"])
+    window = opened(numbered).select([0, 1])
+    window.reloaded("data").upload(
+        "Upload the new data", "next.csv", numbered[::-1].to_csv(index=False)
+    ).click("Refit")
+    assert "in another tab" in window.click("Exclude and refit").errors and len(window.points()) == 30
+
+
+def test_work_that_waits_for_the_other_reading_outlives_a_replacement():
+    table = samples().drop(columns=["barcode", "site"])
+    window = opened(table).keep([2, 4], "left").go("data").set("Transpose", True)
+    window.upload("Upload the new data", "next.csv", table[:20].to_csv(index=False)).click("Refit")
+    assert window.set("Transpose", False).go("compare").legend == {"left": 2, "missing": 18}
+
+
+def test_the_data_page_counts_groups_as_the_legend_does(window):
+    window.keep([0, 1, 2], "a").keep([1, 2, 3], "b").keep([0, 3], "a")
+    assert "a, 2 rows" in window.go("data").text and "b, 2 rows" in window.text

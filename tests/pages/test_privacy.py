@@ -57,7 +57,9 @@ def test_a_deleted_table_of_labels_is_gone_everywhere_and_the_data_still_open(wi
         "Colour by", "diagnosis"
     )
     labelled = window.add_step().make_link()
+    copy = Window(window.visitor).click("Copy").click("Open").make_link()
     window.go("data").click("Delete the file")
+    assert "leads nowhere" in Window(s=copy).errors
 
     home = workspace().store.home
     assert not [path for path in home.rglob("*") if path.is_file() and b"ailing" in path.read_bytes()]

@@ -231,3 +231,22 @@ def test_present_starts_at_the_first_step_and_a_reload_stays_on_the_current_one(
     assert window.click("Present").elements("slides")[0]["start"] == 0
     window.session.set_display(slide=1)
     assert window.run().reloaded().elements("slides")[0]["start"] == 1
+
+
+def test_the_python_lines_of_a_kept_model_give_the_pages_points_and_table(window, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "earlier").mkdir()
+    samples().to_csv("earlier/samples.csv", index=False)
+    samples(seed=1).to_csv("samples.csv", index=False)
+    window.go("data").upload("Upload the new data", "samples.csv", (tmp_path / "samples.csv").read_bytes())
+    window.click("Keep the model").go("compare").select([3]).click("Exclude and refit")
+    exec(window.click("Share").download("Script"), names := {})
+    for number, result in enumerate(names["results"]):
+        np.testing.assert_allclose(result.picture(), window.points(number), atol=1e-4)
+    np.testing.assert_allclose(names["quality"], page_quality(window), atol=5.01e-4)
+
+
+def test_the_bundle_of_any_view_holds_the_story(window):
+    content = window.add_step("One").click("Share").download("Bundle")
+    again = window.go("projects").upload("Upload your data", "project.eigenlens", content)
+    assert (again.project.name, again.project.story[0].view.title) == ("samples.csv (2)", "One")

@@ -6,7 +6,10 @@ Maps and ICA amplify rounding, so their points are compared only on the kind of 
 
 import json
 import shutil
+import sqlite3
 import zipfile
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -72,10 +75,11 @@ def opened(library, name, visitor=OWNER):
 @pytest.mark.parametrize("name", BUSY["addresses"])
 def test_each_address_gives_the_points_that_it_gave(home, name):
     store, expected = open_store(home), BUSY["addresses"][name]
-    tab = opened(Library(store), name)
+    visitor = Visitor("b" * 32) if name == "guest" else OWNER
+    tab = opened(Library(store), name, visitor)
     check(computed(open_cache(store), tab.data, tab.view), expected)
     check_story(open_cache(store), tab.project.story, expected.get("steps", []))
-    assert opened(Library(store), name).name == tab.name
+    assert opened(Library(store), name, visitor).name == tab.name
 
 
 def test_each_upload_becomes_a_project_with_its_latest_work_and_its_links(home):
@@ -121,6 +125,30 @@ def test_an_old_address_is_private_unless_it_came_through_a_link(home):
     assert not guest.refresh()
     with pytest.raises(el.InputError, match="leads nowhere"):
         opened(library, "guest", other)
+
+
+def test_work_done_on_ones_own_old_link_outlives_the_link(home):
+    library = Library(open_store(home))
+    own = opened(library, "guest")
+    library.revoke(LINK)
+    assert own.refresh()
+    check(computed(open_cache(library.store), own.data, own.view), BUSY["addresses"]["guest"])
+
+
+def test_a_story_that_a_second_upload_had_hidden_comes_back(home):
+    with closing(sqlite3.connect(home / "index.sqlite")) as index, index:
+        upload, body = index.execute(
+            "SELECT upload, body FROM views WHERE token = ?", [BUSY["addresses"]["latest"]["token"]]
+        ).fetchone()
+        blank = json.loads(zlib.decompress(body)) | {"story": [], "labels": {}, "names": []}
+        index.execute(
+            "INSERT INTO views VALUES ('blank', ?, NULL, ?, 1e12)",
+            [upload, zlib.compress(json.dumps(blank).encode())],
+        )
+    stories = {
+        saved.project.name: len(saved.project.story) for saved in Library(open_store(home)).of(OWNER.id)
+    }
+    assert (stories["counts.csv"], stories["counts.csv, earlier work"]) == (0, 4)
 
 
 def test_a_migration_that_is_cut_short_or_repeated_ends_the_same(home, monkeypatch):

@@ -34,7 +34,9 @@ class Sample:
             parts.append(f"{counted(len(self.wild), 'row')} far from all the others ({names})")
         if self.copies:
             parts.append(counted(self.copies, "repeated row"))
-        return f"Left out: {' and '.join(parts)}." if parts else ""
+        examined = len(self.rows) + len(self.wild) + self.copies
+        among = f" of a sample of {examined:,}" if examined < len(prepared.rows) else ""
+        return f"Left out{among}: {' and '.join(parts)}." if parts else ""
 
 
 def screened(prepared: Prepared, rows: Array) -> Sample:

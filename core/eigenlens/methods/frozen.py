@@ -1,6 +1,7 @@
 """A whole new data set on an earlier model, as a Prepared and a Fit that every page can show."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,23 @@ from eigenlens.data.preparation import Preparation, Prepared
 from eigenlens.data.preparation.matrices import row_norms
 from eigenlens.data.preparation.selection import select
 from eigenlens.errors import InputError
-from eigenlens.methods.method import Fit, OnStep, Stage
+from eigenlens.methods.method import Fit, OnStep, Stage, no_stage
 from eigenlens.methods.neighbour_maps import neighbour_probabilities
 from eigenlens.methods.result import Result
+from eigenlens.numerics.parallel import serial_blas
 from eigenlens.numerics.rows import project
 from eigenlens.numerics.separating import colliding, patterns
+
+
+def on_model(model: Result, dataset: Dataset, **row_choices: Any) -> Result:
+    """The model's result for other rows. Takes `keep_labels`, `exclude_rows` and `missing`."""
+    from_method = set(model.method.notes(model))
+    fit = Fit(**{each.name: getattr(model, each.name) for each in fields(Fit)})
+    fit = replace(fit, notes=tuple(note for note in model.own_notes if note not in from_method))
+    with serial_blas():
+        prepared = prepare_like(model.prepared, model.dataset.name, dataset, Preparation(**row_choices))
+        placed = placed_fit(fit, model, dataset, prepared, no_stage, lambda step: None)
+    return Result.of(placed, model.method, model.params, model.seed, dataset, prepared)
 
 
 def prepare_like(model: Prepared, model_name: str, dataset: Dataset, choices: Preparation) -> Prepared:

@@ -1,6 +1,5 @@
 """Labels that the file did not bring: tables joined to it, and groups named here."""
 
-from collections import Counter
 from functools import partial
 
 import streamlit as st
@@ -35,23 +34,25 @@ def joined_tables(dataset: Dataset) -> None:
                 )
             if saved:
                 question = (
-                    f"Delete {name} for good? Its labels leave the story too, and links that show them end."
+                    f"Delete {name} for good? Its labels leave every project and step that uses them, "
+                    "filters by them no longer apply, and links that show them end."
                 )
                 ask_first(
                     "Delete",
                     question,
                     "Delete the file",
-                    partial(library.delete_table, saved.id, upload),
+                    partial(library.delete_table, upload),
                     key=upload,
                 )
 
 
-def own_groups() -> None:
-    session, sizes = current(), Counter[tuple[str, str]]()
-    for group in session.data.groups:
-        sizes[group.label, group.name] += len(group.rows)
-    if not sizes:
+def own_groups(dataset: Dataset) -> None:
+    session = current()
+    if not (groups := session.data.groups):
         return
+    annotations = session.data.labelled(dataset).annotations
+    counts = {label: annotations[label].value_counts() for label in session.data.own_labels}
+    sizes = {(group.label, group.name): counts[group.label].get(group.name, 0) for group in groups}
     with st.expander("Groups named here"):
         for (label, name), size in sizes.items():
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -13,7 +13,7 @@ from eigenlens.workspace.tasks.fitting import Source
 from pages.parts.inputs.reading import reading_options
 from pages.parts.inputs.trials import cancel_button, tried
 from pages.parts.inputs.uploads import uploader
-from pages.parts.state.session import Halt, current
+from pages.parts.state.session import current
 from pages.parts.widgets.blocks import draw
 from pages.parts.widgets.text import say
 from pages.server.lifespan import workspace
@@ -74,7 +74,6 @@ class Replacement:
                 )
                 cancel_button()
                 self._other_readings(after)
-        raise Halt
 
     def _name(self) -> str | None:
         """A project that is still called after its file is called after the new one."""

@@ -1,5 +1,7 @@
 """Files to take away."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from eigenlens.workspace.exports import bundle, tables
@@ -21,10 +23,13 @@ def report_button(shared: Shared, name: str, complete: bool) -> None:
 
 
 def bundle_button(shared: Shared) -> None:
-    if current().tab.own_project:
-        what = "Data, work and fits. Upload it to any Eigenlens server."
+    """The whole project, which opens on what is being shared."""
+    tab = current().tab
+    if tab.own_project:
+        whole = replace(shared, project=tab.project, view=replace(shared.view, step=tab.view.step))
+        what = "The project's data, work and story, with these fits. Upload it to any Eigenlens server."
         name = f"project{bundle.SUFFIX}"
-        download("Bundle", lambda: shared.bundle(workspace().cache), name, what, ready=shared.is_fitted)
+        download("Bundle", lambda: whole.bundle(workspace().cache), name, what, ready=shared.is_fitted)
 
 
 def exports(scene: Scene, shared: Shared, complete: bool) -> None:

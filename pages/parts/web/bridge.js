@@ -15,12 +15,22 @@ const plotly = new Promise((onload, onerror) => {
   Object.assign(add(document.head, "script"), { src: new URL("plotly.js", import.meta.url), onload, onerror });
 });
 
+/** The project or link in the address. */
+const named = () => ["p", "s"].map((name) => new URLSearchParams(location.search).get(name) ?? "").join("");
+let opened = named();
+
 // Each change of the view rewrites the address. Only a change of page deserves a step in the history.
-const pushState = history.pushState.bind(history);
-history.pushState = (state, title, url) =>
-  new URL(url, location).pathname === location.pathname
-    ? history.replaceState(state, title, url)
-    : pushState(state, title, url);
+const [pushState, replaceState] = [history.pushState.bind(history), history.replaceState.bind(history)];
+history.replaceState = (state, title, url) => {
+  replaceState(state, title, url);
+  opened = named() || opened;
+};
+history.pushState = (state, title, url) => {
+  if (new URL(url, location).pathname !== location.pathname) pushState(state, title, url);
+  history.replaceState(state, title, url);
+};
+// The server reads the address only when a tab starts, so going back to another project starts anew.
+window.addEventListener("popstate", () => named() && named() !== opened && location.reload());
 
 // The second click of a double click would land on whatever the first one moved under the pointer.
 const REPEATABLE = ".st-key-history, .st-key-Another-row";

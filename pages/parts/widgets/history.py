@@ -42,8 +42,17 @@ def step_banner() -> None:
             f"This is step {project.story.index(step) + 1}, with the data as they were when it was saved.",
             "quiet",
         )
-        st.button("Show the project as it is now", size="small", on_click=lambda: session.update(step=None))
-        if step.data.preparation != project.data.preparation and step.data.rows_key == project.data.rows_key:
+        st.button(
+            "Show the project as it is now",
+            size="small",
+            on_click=lambda: session.update(step=None, step_edited=False),
+        )
+        if project.data.prepared_as(step.data) != project.data:
+            back = "The project takes this step's reading and preparation. Undo returns to its own."
             st.button(
-                "Use this preparation", size="small", on_click=session.change, args=[changes.prepare_as(step)]
+                "Go back to these data",
+                size="small",
+                help=back,
+                on_click=session.change,
+                args=[changes.prepare_as(step)],
             )

@@ -141,7 +141,7 @@ def _in_words(found: Findings, note: str) -> Advice:
         details.insert(0, f"The criteria give: {votes}.")
     elif found.reason:
         sentence = f"Read {rank}: {found.reason}."
-        details.insert(0, f"The criteria give: {votes}.")
+        details.insert(0, f"The criteria count all that rise above noise, however slightly: {votes}.")
     elif set(found.criteria.values()) != {found.rank}:
         sentence = f"Use about {rank}. The criteria differ: {votes}."
     elif len(found.criteria) > 1:

@@ -94,7 +94,7 @@ def open_bundle(library: Library, owner: str, content: bytes | memoryview) -> Sa
             name = store.new_token()
             with store.building(store.folder("fits", name)) as draft:
                 keep(store, draft, name, zip(contents.jobs, fits, strict=True))
-    return library.create(owner, with_results(contents.project, name), contents.view.detached())
+    return library.create(owner, with_results(contents.project, name), contents.view)
 
 
 class _Reader:

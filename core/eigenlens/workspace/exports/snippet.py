@@ -3,43 +3,41 @@
 from dataclasses import fields
 from typing import Any
 
-from eigenlens.data.preparation import Preparation
+from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation.applicable import applicable
+from eigenlens.methods import METHODS
 from eigenlens.workspace.projects.project import PASTED
+from eigenlens.workspace.scenes.fetching import Fetcher
+from eigenlens.workspace.scenes.pictures import Picture
 from eigenlens.workspace.scenes.scene import Scene
 from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import EXAMPLE, Prepare, Source
 
+EARLIER = "earlier"
+"""The folder to put a kept model's file in, where it has the name of the new one."""
+
 
 def python_code(scene: Scene, store: Store) -> str:
-    context, script = scene.context, _Script(store)
-    fitted_on = context.data.model or context.data.prepare
-    script.load("data", fitted_on.of, _joined_tables(scene, fitted_on))
-    dataset = context.fetcher.fetch(fitted_on.of)
-    preparation = _changed(applicable(fitted_on.preparation, dataset)[0] if dataset else Preparation())
-    if context.label in context.data.own_labels and not context.data.model:
+    context, script = scene.context, _Script(scene.context.fetcher, store)
+    data, pictures = context.data, [each for each in scene.measured if each.fitted.result]
+    script.load("data", data.source)
+    if context.label in data.own_labels:
         script.add_label(context.label, context.dataset.annotations[context.label].dropna().to_dict())
-    if preparation:
-        script.lines.append(f"prepare = {preparation!r}")
-    script.lines.append("results = [")
-    pictures = [each for each in scene.measured if each.fitted.result]
-    for picture in pictures:
-        job, result = picture.fitted.job, picture.fitted.result
-        assert job and result
-        settings = job.params | ({"seed": job.seed} if result.method.seeded else {})
-        script.lines.append(
-            f"    el.fit(data, {job.method!r}{_keywords(settings)}{', **prepare' if preparation else ''}),"
-        )
-    script.lines.append("]")
-    if context.data.model:
-        script.load("new", context.data.source, _joined_tables(scene, context.data.prepare))
-        script.lines.append("print(*(el.place(result, new) for result in results), sep='\\n')")
-        return script.text()
+    if data.model:
+        clash = store.upload_name(data.model.of.upload) == store.upload_name(data.source.upload)
+        script.load("earlier", data.model.of, f"{EARLIER}/" if clash else "")
+    script.fit("earlier" if data.model else "data", data.model or data.prepare, pictures)
+    if data.model:
+        script.place(data.prepare)
     axes = [
         result.shown_axes(each.axes) if each.axes else None
         for each, result in zip(pictures, scene.results, strict=True)
     ]
-    options = ({"axes": axes} if any(axes) else {}) | ({"label": context.label} if context.label else {})
+    options: dict[str, Any] = {"axes": axes} if any(axes) else {}
+    if context.label:
+        options["label"] = context.label
+    if data.model:
+        options["held_out"] = False
     unlabelled = "" if context.label else '.drop(columns="label_agreement")'
     script.lines += [
         f'quality = el.compare(results, on="picture"{_keywords(options)}){unlabelled}',
@@ -48,33 +46,63 @@ def python_code(scene: Scene, store: Store) -> str:
     return script.text()
 
 
-def _joined_tables(scene: Scene, data: Prepare) -> list[str]:
-    """The tables that are joined to these data, without those that match no row."""
-    dataset = scene.context.fetcher.fetch(data.of)
-    return [table for table in data.of.tables if not (dataset and table in dataset.unjoined)]
-
-
 class _Script:
-    def __init__(self, store: Store) -> None:
-        self.store, self.imports, self.lines = store, {"import eigenlens as el"}, list[str]()
+    def __init__(self, fetcher: Fetcher, store: Store) -> None:
+        self.fetcher, self.store = fetcher, store
+        self.imports, self.lines = {"import eigenlens as el"}, list[str]()
 
-    def load(self, name: str, source: Source, tables: list[str]) -> None:
-        self.lines.append(f"{name} = el.load({self._origin(source)}{_keywords(_changed(source.reading))})")
-        self.lines += [f"{name} = el.load({name}, annotations={self._paths(table)!r})" for table in tables]
+    def load(self, name: str, source: Source, folder: str = "") -> None:
+        if folder:
+            self.lines.append(
+                f"# The file that the models were fitted on has the same name. Put it in {folder}"
+            )
+        self.lines.append(
+            f"{name} = el.load({self._origin(source, folder)}{_keywords(_changed(source.reading))})"
+        )
+        for table in source.tables:
+            if table not in self._dataset(source).unjoined:
+                self.lines.append(f"{name} = el.load({name}, annotations={self._paths(table)!r})")
 
-    def _origin(self, source: Source) -> str:
+    def fit(self, name: str, data: Prepare, pictures: list[Picture]) -> None:
+        if choices := self._choices(data):
+            self.lines.append(f"prepare = {choices!r}")
+        self.lines.append("results = [")
+        for job in filter(None, (picture.fitted.job for picture in pictures)):
+            settings = job.params | ({"seed": job.seed} if METHODS[job.method].seeded else {})
+            prepared = ", **prepare" if choices else ""
+            self.lines.append(f"    el.fit({name}, {job.method!r}{_keywords(settings)}{prepared}),")
+        self.lines.append("]")
+
+    def place(self, data: Prepare) -> None:
+        rows = {
+            name: each
+            for name, each in self._choices(data).items()
+            if name in ("keep_labels", "exclude_rows", "missing")
+        }
+        self.imports.add("from eigenlens.methods.frozen import on_model")
+        self.lines.append(f"results = [on_model(result, data{_keywords(rows)}) for result in results]")
+
+    def _dataset(self, source: Source) -> Dataset:
+        dataset = self.fetcher.fetch(source)
+        assert dataset, "a scene has its data at hand"
+        return dataset
+
+    def _choices(self, data: Prepare) -> dict[str, Any]:
+        return _changed(applicable(data.preparation, self._dataset(data.of))[0])
+
+    def _origin(self, source: Source, folder: str) -> str:
         if source.is_example:
             self.imports.add("from eigenlens.data.examples import EXAMPLES")
             return f"EXAMPLES[{source.upload.removeprefix(EXAMPLE)!r}].load()"
         if self._paths(source.upload) != PASTED:
-            return repr(self._paths(source.upload))
+            return repr(self._paths(source.upload, folder))
         self.imports |= {"from pathlib import Path", "from tempfile import mkdtemp"}
         (cells,) = self.store.upload_paths(source.upload)
         self.lines += [f"cells = Path(mkdtemp(), {PASTED!r})", f"cells.write_bytes({cells.read_bytes()!r})"]
         return "cells"
 
-    def _paths(self, upload: str) -> str | list[str]:
-        names = [path.name for path in self.store.upload_paths(upload)]
+    def _paths(self, upload: str, folder: str = "") -> str | list[str]:
+        names = [folder + path.name for path in self.store.upload_paths(upload)]
         return names[0] if len(names) == 1 else names
 
     def add_label(self, label: str, names: dict[str, str]) -> None:

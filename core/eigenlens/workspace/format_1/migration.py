@@ -14,9 +14,9 @@ from eigenlens.errors import InputError
 from eigenlens.numerics.parallel import serial_blas
 from eigenlens.workspace.format_1.views import Converter, Plain
 from eigenlens.workspace.projects.library import COMMAND_LINE, Library
-from eigenlens.workspace.projects.links import Link, write_link
+from eigenlens.workspace.projects.links import Link, read_link, write_link
 from eigenlens.workspace.projects.project import Data, Project, project_name
-from eigenlens.workspace.projects.tab import GONE, PRIVATE, Tab, Visitor
+from eigenlens.workspace.projects.tab import GONE, PRIVATE, Tab, Visitor, owns
 from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.running.failures import log
 from eigenlens.workspace.storage import archive, index, records
@@ -43,18 +43,19 @@ def _migrate(store: Store) -> None:
     views = store.query("SELECT token, upload, link, body FROM views ORDER BY used") or []
     if owners or links:
         log.warning("Bringing the store to format %d. This reads each upload once.", FORMAT)
-    latest = {}
+    histories: dict[str, list[Plain]] = {}
     for token, upload, link, body in views:
         if (plain := _unpacked(body)) and _exists(store, upload, link):
             (folder := store.folder("old addresses", link or upload)).mkdir(exist_ok=True)
             owner = owners.get(upload) or owners.get(plain["source"]["annotations"])
             store.write(folder / f"{token}.json", {"owner": owner, "view": plain})
             if not link and upload in owners:
-                latest[upload] = plain
+                histories.setdefault(upload, []).append(plain)
     # Until every link is done, the old index must stay: it alone knows their owners.
     library = Library(store, indexed=False)
-    for upload, plain in latest.items():
-        _make_project(library, owners[upload], plain)
+    for upload, history in histories.items():
+        for number, plain in reversed(list(enumerate(_worth_keeping(history)))):
+            _make_project(library, owners[upload], plain, number)
     for folder in sorted((store.home / "links").iterdir(), key=lambda folder: -folder.stat().st_mtime):
         _convert_link(
             library, folder, *links.get(folder.name, (COMMAND_LINE, "A link", folder.stat().st_mtime))
@@ -66,6 +67,18 @@ def _migrate(store: Store) -> None:
             library.create(
                 owners.get(upload, COMMAND_LINE), Project(project_name(store, source), Data(source)), View()
             )
+
+
+def _worth_keeping(views: list[Plain]) -> list[Plain]:
+    """The latest of an upload's views, and the last to hold each kind of work that it lacks.
+
+    Format 1 started afresh when a file was uploaded again, and left the work behind in its older views.
+    """
+    kept = views[-1:]
+    for kind in ("story", "labels", "names"):
+        if not any(view[kind] for view in kept):
+            kept += [view for view in views if view[kind]][-1:]
+    return kept
 
 
 def _unpacked(body: bytes) -> Plain | None:
@@ -86,11 +99,12 @@ def _converted(store: Store, plain: Plain, link: str | None = None) -> tuple[Pro
     return converter.project(project_name(store, Source(plain["source"]["upload"])), plain)
 
 
-def _make_project(library: Library, owner: str, plain: Plain) -> str:
-    """An owner gets one project for each upload. Returns its id."""
-    project_id = library.store.token("format 1", owner, plain["source"]["upload"])
+def _make_project(library: Library, owner: str, plain: Plain, number: int = 0) -> str:
+    """An owner's projects on one upload are numbered from the latest. Returns the id."""
+    project_id = library.store.token("format 1", owner, plain["source"]["upload"], str(number))
     if not library.folder(project_id).exists():
         project, view = _converted(library.store, plain)
+        project = replace(project, name=f"{project.name}, earlier work") if number else project
         library.create(owner, project, view.with_display(slide=None), name=project_id)
     return project_id
 
@@ -134,6 +148,8 @@ def open_old_address(library: Library, visitor: Visitor, token: str, *, private_
         raise InputError(GONE)
     plain, owner = found["view"], found["owner"]
     link = plain["source"]["link"]
+    if link and (source := read_link(store, link)) and owns(visitor, library.load(source.project)):
+        link, owner = None, visitor.id  # work on one's own link does not end with it
     # On one's own computer, only one's own browser can have been given the address of a command's upload.
     own = owner in (None, visitor.id) or (owner == COMMAND_LINE and private_server)
     if not link and not (own and visitor.member):

@@ -143,12 +143,7 @@ def refit() -> Change:
 
 
 def prepare_as(step: Step) -> Change:
-    return of_data(
-        "Use a step's preparation",
-        lambda data: replace(
-            data, preparation=step.data.preparation, roles=step.data.roles, model=step.data.model
-        ),
-    )
+    return of_data(f"Go back to the data of {_called(step)}", lambda data: data.prepared_as(step.data))
 
 
 def add_step(step: Step) -> Change:

@@ -7,9 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from eigenlens.data.tables.table import made_unique
 from eigenlens.errors import InputError
 from eigenlens.workspace.projects import changes
-from eigenlens.workspace.projects.links import links_of
+from eigenlens.workspace.projects.links import read_link
 from eigenlens.workspace.projects.project import Project
 from eigenlens.workspace.projects.states import read_state, write_state
 from eigenlens.workspace.projects.view import View
@@ -73,13 +74,15 @@ class Library:
     def create(
         self, owner: str, project: Project, view: View, *, link: str | None = None, name: str | None = None
     ) -> Saved:
-        """`name` is the id to give it, if not a random one."""
+        """`name` is the id to give it, if not a random one. A project whose name is taken is numbered."""
         store = self.store
         project_id = name or store.new_token()
         with store.lock:
             if link and not store.folder("links", link).exists():
                 raise InputError("This link has been revoked.")
             uploads = self._adopt(project)
+            taken = {saved.project.name for saved in self.of(owner)} if self._indexed else set()
+            project = replace(project, name=made_unique([*taken, project.name])[0][-1])
             with store.building(self.folder(project_id)) as draft:
                 (draft / "states").mkdir()
                 first = Entry("Open the data", write_state(store, draft / "states", project))
@@ -188,30 +191,42 @@ class Library:
                 if history["link"] == token:
                     self.delete(project_id)
 
-    def delete_table(self, project_id: str, upload: str) -> Saved:
-        """Remove a joined table for good: from the story and the history too, with the links that show it."""
-        store, states = self.store, self.folder(project_id) / "states"
-        with store.lock:
-            saved = self._required(project_id)
-            for link in links_of(store, project_id):
-                if upload in link.uploads:
-                    self.revoke(link.token)
-            entries: list[Entry] = []
-            position, used = 0, set()
-            for number, entry in enumerate(saved.history.entries):
-                project = map_sources(
-                    read_state(states, entry.state), lambda each: changes.without_table(each, upload)
-                )
-                used |= _files(project)
-                state = write_state(store, states, project)
-                if not entries or entries[-1].state != state:
-                    entries.append(Entry(entry.change, state))
-                if number == saved.history.position:
-                    position = len(entries) - 1
-            uploads = tuple(each for each in saved.history.uploads if each != upload or each in used)
-            updated = self._update(saved, uploads=uploads, entries=tuple(entries), position=position)
-            self._release([upload], computed_under=saved.history.uploads)
-            return updated
+    def delete_table(self, upload: str) -> None:
+        """Remove a joined table for good: from every project, step and history, with the links that show it.
+
+        An upload's id differs between owners, so these are the projects of one person and their copies.
+        """
+        with self.store.lock:
+            for token, link in list(index.scan(self.store, "links")):
+                if (
+                    upload in link["uploads"]
+                    and (found := read_link(self.store, token))
+                    and _joins(found.shows, upload)
+                ):
+                    self.revoke(token)
+            users = [saved for saved in self.everyones() if upload in saved.history.uploads]
+            for saved in users:
+                self._forget_table(saved, upload)
+            self._release(
+                [upload], computed_under=[each for saved in users for each in saved.history.uploads]
+            )
+
+    def _forget_table(self, saved: Saved, upload: str) -> None:
+        store, states = self.store, self.folder(saved.id) / "states"
+        entries: list[Entry] = []
+        position, used = 0, set()
+        for number, entry in enumerate(saved.history.entries):
+            project = map_sources(
+                read_state(states, entry.state), lambda each: changes.without_table(each, upload)
+            )
+            used |= _files(project)
+            state = write_state(store, states, project)
+            if not entries or entries[-1].state != state:
+                entries.append(Entry(entry.change, state))
+            if number == saved.history.position:
+                position = len(entries) - 1
+        uploads = tuple(each for each in saved.history.uploads if each != upload or each in used)
+        self._update(saved, uploads=uploads, entries=tuple(entries), position=position)
 
     def tables(self, saved: Saved) -> list[str]:
         """Every table that is joined in some state, in the order in which they came."""
@@ -272,6 +287,10 @@ class Library:
             store.remove(upload, "uploads", "fits", "old addresses")
         for name in computed_under if unused else ():
             store.remove(name, "cache")
+
+
+def _joins(project: Project, table: str) -> bool:
+    return any(table in source.tables for source in sources_in(project))
 
 
 def _files(project: Project) -> set[str]:

@@ -41,6 +41,8 @@ class RowWork:
 
     excluded: tuple[str, ...] = ()
     groups: tuple[Group, ...] = ()
+    numbered: bool = False
+    """The rows have no ids, so this holds for one file only."""
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,20 @@ class Data:
         """Only what a picture depends on, for a step or a link."""
         return replace(self, other_rows={}, other_id_column=None)
 
+    def has_rows_of(self, other: "Data") -> bool:
+        """Whether an id names the same row in both."""
+        return (self.source.upload, self.source.reading) == (other.source.upload, other.source.reading)
+
+    def prepared_as(self, other: "Data") -> "Data":
+        """These data with the other's preparation, or if that is of other rows, the other's in all."""
+        if not self.has_rows_of(other):
+            return other
+        tables = tuple(dict.fromkeys([*self.source.tables, *other.source.tables]))
+        source = replace(self.source, tables=tables)
+        return replace(
+            self, source=source, preparation=other.preparation, roles=other.roles, model=other.model
+        )
+
     def same_as(self, other: "Data") -> bool:
         """Whether both give the same pictures, wherever their results are kept."""
         return with_results(self.snapshot(), None) == with_results(other.snapshot(), None)
@@ -169,6 +185,12 @@ class Project:
         step = self.step(view.step)
         if step is None:
             return self.data
+        if not step.data.has_rows_of(self.data):
+            return step.data
+        if view.step_edited:
+            return replace(
+                step.data, groups=self.data.groups, names=self.data.names, new_rows=self.data.new_rows
+            )
         saved = [group for group in step.data.groups if group.label == step.view.colour]
         others = [group for group in self.data.groups if not saved or group.label != step.view.colour]
         groups = self.data.groups if {*saved, *others} == set(self.data.groups) else (*saved, *others)

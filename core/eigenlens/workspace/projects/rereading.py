@@ -35,7 +35,7 @@ def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Datase
         changed = replace(changed, source=new)
         if after.id_name and after.id_name != before.id_name:
             changed = changed.with_role(before, after.id_name, None)
-        work = RowWork(data.preparation.exclude_rows, data.groups)
+        work = RowWork(data.preparation.exclude_rows, data.groups, _is_numbered(before))
         if not turned and before.sheets[:1] == after.sheets[:1] and len(before.row_ids) == len(after.row_ids):
             return _with_work(changed, _renamed(work, before, after))
         waiting = data.other_rows | {_rows_name(old, before): work}
@@ -47,14 +47,17 @@ def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Datase
 
 
 def _rows_name(source: Source, dataset: Dataset) -> str:
-    return digest(repr((source.upload, source.reading.transpose, dataset.sheets[:1], len(dataset.row_ids))))
+    count = len(dataset.row_ids) if _is_numbered(dataset) else None
+    return digest(repr((source.reading.transpose, dataset.sheets[:1], count)))
+
+
+def _is_numbered(dataset: Dataset) -> bool:
+    return dataset.id_name is None and dataset.row_ids.equals(positions(len(dataset.row_ids)))
 
 
 def _share_ids(before: Dataset, after: Dataset) -> bool:
     """Rows that are only numbered have other numbers, or are other rows, in other data."""
-    return not any(
-        each.id_name is None and each.row_ids.equals(positions(len(each.row_ids))) for each in (before, after)
-    )
+    return not (_is_numbered(before) or _is_numbered(after))
 
 
 def _with_work(data: Data, work: RowWork) -> Data:
@@ -68,7 +71,8 @@ def _renamed(work: RowWork, before: Dataset, after: Dataset) -> RowWork:
 
     def renamed(ids: tuple[str, ...]) -> tuple[str, ...]:
         rows = before.row_ids.get_indexer(pd.Index(ids, dtype="str"))
-        return tuple(after.row_ids[rows[rows >= 0]])
+        absent = pd.Index(ids, dtype="str")[rows < 0].difference(after.row_ids)  # these go on waiting
+        return (*after.row_ids[rows[rows >= 0]], *absent)
 
     groups = tuple(replace(group, rows=renamed(group.rows)) for group in work.groups)
     return RowWork(renamed(work.excluded), groups)
@@ -96,7 +100,8 @@ def replace_data(
     def moved(data: Data) -> Data:
         source = replacing_source(data.source, upload, choices)
         model = (data.model or data.prepare) if keep_model else None
-        changed = replace(data, source=source, model=model)
+        waiting = {key: work for key, work in data.other_rows.items() if not work.numbered}
+        changed = replace(data, source=source, model=model, other_rows=waiting)
         return changed if _share_ids(read(data.source), read(source)) else _with_work(changed, RowWork())
 
     def moved_step(step: Step) -> Step:
@@ -139,6 +144,8 @@ def left_behind(project: Project, before: Dataset, after: Dataset) -> Iterator[s
     elif data.preparation.exclude_rows or data.groups:
         yield "The rows have no ids to match them by, so exclusions and named groups do not carry over."
         data = _with_work(data, RowWork())
+    if any(work.numbered and (work.excluded or work.groups) for work in data.other_rows.values()):
+        yield "Exclusions and groups made under another reading have no ids to carry them over."
     yield from applicable(data.preparation, after)[1]
     if lost := set(after.unjoined) - set(before.unjoined):
         yield f"No row of the new file is in {counted(len(lost), 'joined table')}."

@@ -25,6 +25,14 @@ GONE = (
     "or its data were deleted. Ask for a new one."
 )
 PRIVATE = "This address opens only in the browser that made it. Ask its owner for a link, made with Share."
+OTHER_STEP = (
+    "This step reads the file in another way than the project does now, so nothing was changed. "
+    "Show the project as it is now, or go back to this step's data."
+)
+LEFT_STEP = (
+    "The change went to the project, which is now shown with its own preparation. The step is as it was."
+)
+OTHER_TAB = "The data were changed in another tab, so nothing was done. This is how they are now."
 EXPIRED = (
     "The view in this address was not used for a long time, and has expired. This is the last one saved."
 )
@@ -45,7 +53,7 @@ class Tab:
         self.notice = ""
         """Something to tell the visitor, once."""
         self._view = view
-        self._data: tuple[Project, str | None, Data] | None = None
+        self._data: tuple[Project, object, Data] | None = None
         self._addressed: tuple[str, View, str] | None = None
 
     @property
@@ -73,7 +81,7 @@ class Tab:
     @property
     def data(self) -> Data:
         """What the view shows."""
-        project, step = self.project, self._view.step
+        project, step = self.project, (self._view.step, self._view.step_edited)
         if self._data is None or self._data[0] is not project or self._data[1] != step:
             self._data = project, step, project.data_of(self._view)
         return self._data[2]
@@ -95,7 +103,7 @@ class Tab:
         if isinstance(self.opened, Saved):
             return None if self.link else self.opened
         origin = self.library.load(self.opened.project)
-        return origin if origin and _owns(self.visitor, origin) else None
+        return origin if owns(self.visitor, origin) else None
 
     def refresh(self) -> bool:
         """Take up what other tabs have changed, and return whether the project or link is still there."""
@@ -107,23 +115,47 @@ class Tab:
         return True
 
     def change(self, change: Change) -> None:
-        view = self.view
+        change, view = self._as_seen(change), self.view
         if isinstance(link := self.opened, Link):
             if change.edit(link.shows) == link.shows:
                 return
             self.opened = self._project_for(link)
             change = change if self.link else _apart_from(link, change)
-        before = self.project
+        before = self.project.data
         self.opened = self.library.apply(self.name, change)
-        if self.project.data != before.data:
-            self.view = replace(view, step=None)
+        self._follow(view, before)
+
+    def _as_seen(self, change: Change) -> Change:
+        """An edit of the data means those on the screen, which may be a step's, or no longer the project's."""
+        seen, step = self.data, self.project.step(self.view.step)
+
+        def edit(project: Project) -> Project:
+            data, edited = project.data, change.edit(replace(project, data=seen)).data
+            if edited == seen:
+                return change.edit(project)
+            if not seen.has_rows_of(data) and not (step and self.link):
+                raise InputError(OTHER_STEP if step else OTHER_TAB)
+            if step and self.link and (edited.prepare != seen.prepare or not seen.has_rows_of(data)):
+                project = replace(project, data=data.prepared_as(seen))  # a recipient goes on from the step
+            elif step and edited.prepare != seen.prepare and data.preparation != seen.preparation:
+                self.notice = LEFT_STEP
+            return change.edit(project)
+
+        return Change(change.name, edit)
 
     def step_through(self, seen: Saved, by: int) -> None:
         """Undo with -1, redo with 1."""
-        before, view = self.project, self.view
+        before, view = self.project.data, self.view
         self.opened = self.library.step_through(seen, by)
-        if self.project.data != before.data:
-            self.view = replace(view, step=None)
+        self._follow(view, before)
+
+    def _follow(self, view: View, before: Data) -> None:
+        """An opened step stays up until the project is prepared in another way, and shows its new groups."""
+        after = self.project.data
+        if after.prepare != before.prepare or after.same_as(self.project.data_of(view)):
+            self.view = replace(view, step=None, step_edited=False)
+        elif after != before and view.step:
+            self.view = replace(view, step_edited=True)
 
     def own(self) -> Saved:
         """Go from one's own link to the project that changes would go to."""
@@ -144,8 +176,11 @@ class Tab:
         if unchanged:
             return origin
         name = f"{origin.project.name}, from a link"
-        self.notice = f'The project has changed since this link was made, so your work goes on in "{name}".'
-        return self.library.create(self.visitor.id, replace(with_results(shows, None), name=name), self.view)
+        saved = self.library.create(self.visitor.id, replace(with_results(shows, None), name=name), self.view)
+        self.notice = (
+            f'The project has changed since this link was made. Your work goes on in "{saved.project.name}".'
+        )
+        return saved
 
     def address(self) -> dict[str, str]:
         """Saves the view, and returns the query that opens it."""
@@ -171,7 +206,7 @@ def open_address(library: Library, visitor: Visitor, query: Mapping[str, str]) -
     opened = read_link(library.store, query["s"]) if "s" in query else library.load(query["p"])
     if opened is None:
         raise InputError(GONE)
-    if isinstance(opened, Saved) and not _owns(visitor, opened):
+    if isinstance(opened, Saved) and not owns(visitor, opened):
         raise InputError(PRIVATE)
     usual = library.latest_view(opened.id) if isinstance(opened, Saved) else opened.view
     tab = Tab(library, visitor, opened, usual)
@@ -196,8 +231,12 @@ def _apart_from(link: Link, change: Change) -> Change:
     return Change(change.name, lambda project: map_sources(change.edit(project), apart))
 
 
-def _owns(visitor: Visitor, saved: Saved) -> bool:
-    return visitor.id in saved.history.owners and (visitor.member or saved.history.link is not None)
+def owns(visitor: Visitor, saved: Saved | None) -> bool:
+    return (
+        saved is not None
+        and visitor.id in saved.history.owners
+        and (visitor.member or saved.history.link is not None)
+    )
 
 
 def is_live(store: Store, holder: str) -> bool:

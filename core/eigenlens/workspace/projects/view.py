@@ -119,6 +119,8 @@ class View:
     caption: str = ""
     step: str | None = None
     """The story step that was opened, whose data then stand in for the project's."""
+    step_edited: bool = False
+    """Groups or names were made since it was opened, so it shows the project's and not its own."""
     rows: str = ""
     """Names the rows that the selections count, so that they never select others. Empty matches any."""
     space: str = ""
@@ -162,4 +164,4 @@ class View:
 
     def detached(self) -> "View":
         """For keeping together with its own data."""
-        return replace(self, step=None, rows="", space="")
+        return replace(self, step=None, step_edited=False, rows="", space="")

@@ -117,7 +117,12 @@ class Context:
     @cached_property
     def colours(self) -> Colouring:
         def make() -> Colouring:
-            return colouring(self.dataset.column(self.label) if self.label else None, self.prepared.rows)
+            column, codes = self.dataset.column(self.label or ""), self.data.preparation.missing_codes
+            if self.label is None or column is None:
+                return colouring(None, self.prepared.rows)
+            if codes and self.label in self.dataset.feature_names:
+                column = column.mask(column.isin(np.array(codes, column.dtype)))
+            return colouring(column, self.prepared.rows)
 
         return self.fetcher.remember(f"{self.data.key} colours {self.label!r}", make)
 
