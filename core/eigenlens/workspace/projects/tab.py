@@ -126,7 +126,7 @@ class Tab:
         self._follow(view, before)
 
     def _as_seen(self, change: Change) -> Change:
-        """An edit of the data means those on the screen, which may be a step's, or no longer the project's."""
+        """An edit means the data on the screen, which may be a step's, or no longer the project's."""
         seen, step = self.data, self.project.step(self.view.step)
 
         def edit(project: Project) -> Project:
