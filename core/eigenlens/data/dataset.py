@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from eigenlens.arrays import Matrix
 
 KindName = Literal["table", "images", "text", "vectors"]
+Measure = Literal["counts", "abundances", "intensities", "expression", "genotypes", "ratings", "spectra"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,19 @@ class Dataset:
         A project's tables of labels that match none of these rows, and wait for another reading.
     original_size : tuple of int or None
         For a photo, or images of one size, that were resized: the height and width in the file.
+    feature_annotations : DataFrame or None
+        What is known of each feature, such as a gene's symbol or a question's wording. Indexed by
+        `feature_names`.
+    measures : str or None
+        What the values are, where the file's format tells: "counts" (of reads or molecules), "abundances"
+        (of taxa), "intensities" (of a mass spectrometer or a cytometer), "expression" (already processed),
+        "genotypes", "ratings" or "spectra".
+    likely_labels : tuple of str
+        Features that look like a class, though nothing proves it.
+    possible_dates : tuple of str
+        Features that could be a spreadsheet's day numbers.
+    turned : bool
+        The samples were the columns of the file.
     """
 
     values: Matrix
@@ -72,6 +86,11 @@ class Dataset:
     sheets: tuple[str, ...] = ()
     unjoined: tuple[str, ...] = ()
     original_size: tuple[int, int] | None = None
+    feature_annotations: pd.DataFrame | None = None
+    measures: Measure | None = None
+    likely_labels: tuple[str, ...] = ()
+    possible_dates: tuple[str, ...] = ()
+    turned: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.values, np.ndarray):
@@ -138,4 +157,5 @@ _PLAIN_FIELDS = (
     "photo_shape",
     "encoding",
     "sheets",
+    "measures",
 )
