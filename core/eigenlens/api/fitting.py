@@ -70,8 +70,24 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
     extremes, square
         Whether to "limit" or "keep" absurdly large cells; whether a correlation, covariance or distance
         matrix is used as one ("auto") or as "rows".
-    normalise, log
-        Bring each row to one "total" or "length"; take log(1 + x).
+    column_codes
+        Numbers that stand for a gap in one column only, as in ``{"income": [99]}``.
+    extremes, square
+        "limit" or "keep" cells that are absurdly far out; "auto" uses a correlation or distance matrix as
+        one, and "rows" takes its rows for observations.
+    reverse_columns
+        Rating items whose scale is turned round.
+    normalise : {"none", "total", "length", "clr", "snv"}
+        Bring each row to one size; or to centred log-ratios, for compositions; or to standard normal
+        variates, for spectra.
+    log, log_columns
+        Take log(1 + x) of every column; or of these.
+    counts : {"auto", "normalise", "raw"}
+        Size factors, logarithms and the 2,000 most variable columns. "auto" does that if the file's format
+        is known to hold counts.
+    adjust_for, protect
+        Labels or covariates whose linear effect is taken out, such as ``["batch"]``; those whose effect
+        must stay, such as the treatment.
     weighting, stop_words, min_documents, max_share, phrases
         Text: "tfidf" or "counts"; more words to leave out; the fewest documents, and the largest share of
         them, that a term may occur in; whether two-word phrases count.

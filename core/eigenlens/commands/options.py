@@ -29,6 +29,18 @@ def _pairs(
     return kept or None
 
 
+def _codes(
+    _context: click.Context, _option: click.Parameter, texts: Sequence[str]
+) -> dict[str, list[float]] | None:
+    codes: dict[str, list[float]] = {}
+    for column, _, code in (text.rpartition("=") for text in texts):
+        try:
+            codes.setdefault(column, []).append(float(code))
+        except ValueError:
+            raise click.BadParameter("write a column and a number, such as income=99") from None
+    return codes or None
+
+
 READING = [
     click.option("--transpose", is_flag=True, help="The samples are the file's columns."),
     click.option("--id-column", help="The column that names the rows."),
@@ -54,6 +66,14 @@ PREPARING = [
     click.option(
         "--missing-code", "missing_codes", type=float, multiple=True, help="A number that means missing."
     ),
+    click.option(
+        "--column-code",
+        "column_codes",
+        multiple=True,
+        callback=_codes,
+        metavar="COLUMN=NUMBER",
+        help="A number that means missing in one column.",
+    ),
     click.option("--drop-column", "drop_columns", multiple=True, help="Leave this feature out."),
     click.option("--add-column", "add_columns", multiple=True, help="Use this label as a feature."),
     click.option(
@@ -66,9 +86,20 @@ PREPARING = [
     ),
     click.option("--exclude-row", "exclude_rows", multiple=True, help="Leave out the row with this id."),
     click.option("--log", is_flag=True, help="Take log(1 + x)."),
+    click.option("--log-column", "log_columns", multiple=True, help="Take log(1 + x) of this column."),
+    click.option("--reverse-column", "reverse_columns", multiple=True, help="Reverse this rating item."),
     click.option(
-        "--normalise", type=click.Choice(["none", "total", "length"]), help="Bring rows to one size."
+        "--normalise",
+        type=click.Choice(["none", "total", "length", "clr", "snv"]),
+        help="Bring rows to one size; or to centred log-ratios, or standard normal variates.",
     ),
+    click.option(
+        "--counts",
+        type=click.Choice(["auto", "normalise", "raw"]),
+        help="Size factors, logs and the most variable columns. auto: if the file is known to hold counts.",
+    ),
+    click.option("--adjust-for", multiple=True, help="Take out the effect of this label or covariate."),
+    click.option("--protect", multiple=True, help="Leave the effect of this one in, when adjusting."),
     click.option("--top-columns", type=int, help="Keep only the most variable columns."),
     click.option(
         "--extremes", type=click.Choice(["limit", "keep"]), help="What to do with cells absurdly far out."

@@ -8,7 +8,7 @@ import pandas as pd
 from eigenlens.arrays import Array, dense
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Preparation, Prepared
-from eigenlens.data.preparation.matrices import row_norms
+from eigenlens.data.preparation.adjusting import unadjusted_notes
 from eigenlens.data.preparation.selection import select
 from eigenlens.errors import InputError
 from eigenlens.methods.method import Fit, OnStep, Stage
@@ -24,9 +24,9 @@ def prepare_like(model: Prepared, model_name: str, dataset: Dataset, choices: Pr
         raise InputError(f"A {model.matrix} matrix has no rows to place on a model. Refit instead.")
     chosen, recipe = select(dataset, replace(choices, drop_columns=())), model.recipe
     inputs, filled = recipe.inputs(dataset)
-    if recipe.normaliser:
-        sizes = row_norms(inputs, recipe.normaliser.order)
-        recipe = replace(recipe, normaliser=replace(recipe.normaliser, sizes=sizes))
+    recipe = recipe.measure(inputs, dataset)
+    if recipe.adjustment:
+        chosen.notes += unadjusted_notes(recipe.adjustment, dataset, chosen.rows)
     if filled is not None:
         filled = filled[:, recipe.kept]
         filled.resize(len(dataset.row_ids), len(model.feature_names))

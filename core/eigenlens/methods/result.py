@@ -190,7 +190,7 @@ class Result(Fit):
     def _spelled(self, unit: str) -> str:
         recipe = self.prepared.recipe
         own = recipe.unit if recipe.square else recipe.own_unit
-        return unit.format(prepared=recipe.unit, own=own, restored=replace(recipe, normaliser=None).own_unit)
+        return unit.format(prepared=recipe.unit, own=own, restored=recipe.restored_unit)
 
     @cached_property
     def prototypes(self) -> Array:
@@ -208,7 +208,7 @@ class Result(Fit):
         recipe = self.prepared.recipe
         if self.baseline is not None:
             return self.prototypes
-        if self.components is None or recipe.log or recipe.square:
+        if self.components is None or not recipe.is_linear:
             return None
         return recipe.invert(self.model_basis)
 

@@ -5,6 +5,7 @@ labels that are not there. They wait, and apply again when those are back.
 """
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -12,6 +13,13 @@ from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.lookup import has_column, labels
 from eigenlens.data.tables.table import counted, listed
+
+PURPOSES = {
+    "log_columns": "to take logarithms of",
+    "reverse_columns": "to reverse",
+    "adjust_for": "to adjust for",
+    "protect": "to protect",
+}
 
 
 def applicable(choices: Preparation, dataset: Dataset) -> tuple[Preparation, list[str]]:
@@ -27,12 +35,22 @@ def applicable(choices: Preparation, dataset: Dataset) -> tuple[Preparation, lis
         name for name in (*choices.drop_columns, *choices.add_columns) if not has_column(dataset, name)
     ]:
         notes.append(f"Not in these data: {counted(len(lost), 'column')} with a chosen role, {listed(lost)}.")
+    named: dict[str, Any] = {}
+    for keyword, purpose in PURPOSES.items():
+        names = getattr(choices, keyword)
+        named[keyword] = tuple(name for name in names if has_column(dataset, name))
+        if lost := [name for name in names if name not in named[keyword]]:
+            notes.append(f"Not in these data: {counted(len(lost), 'column')} {purpose}, {listed(lost)}.")
+    if lost := [name for name, _ in choices.column_codes if not has_column(dataset, name)]:
+        notes.append(f"Not in these data: {counted(len(lost), 'column')} with missing codes, {listed(lost)}.")
     kept = replace(
         choices,
         keep_labels=filters,
         exclude_rows=tuple(excluded[present]),
         drop_columns=dropped,
         add_columns=added,
+        column_codes=tuple(pair for pair in choices.column_codes if pair[0] not in lost),
+        **named,
     )
     return kept, notes
 

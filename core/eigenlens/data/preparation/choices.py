@@ -13,15 +13,22 @@ from eigenlens.errors import InputError
 
 Scale = Literal["auto", "standard", "none"]
 Missing = Literal["model", "median", "drop"]
-Normalise = Literal["none", "total", "length"]
+Normalise = Literal["none", "total", "length", "clr", "snv"]
+Counts = Literal["auto", "normalise", "raw"]
 Extremes = Literal["limit", "keep"]
 SquareTable = Literal["auto", "rows"]
 Weighting = Literal["tfidf", "counts"]
 
 
+class ChoiceError(InputError):
+    """A keyword's value is refused. A page says `wanted` after the name of its own control."""
+
+    wanted: str
+
+
 @dataclass(frozen=True)
 class Preparation:
-    """How to turn a Dataset into a matrix. Lists are accepted for tuples, and a dict for `keep_labels`."""
+    """How to turn a Dataset into a matrix. Lists are accepted for tuples, and a dict for pairs."""
 
     scale: Scale = "auto"
     """Divide each column by its standard deviation; "auto" does so for a table of mixed units."""
@@ -36,6 +43,7 @@ class Preparation:
     log: bool = False
     """Replace x by log(1 + x), mirrored for negative x."""
     normalise: Normalise = "none"
+    """Each row to one total or length, or to its centred log-ratios or standard normal variates."""
     top_columns: int | None = None
     """Keep only this many columns, those of largest variance before scaling."""
     weighting: Weighting = "tfidf"
@@ -51,14 +59,32 @@ class Preparation:
     """Move a cell that lies absurdly far out to just beyond the others, or keep it as it is."""
     square: SquareTable = "auto"
     """Use a correlation, covariance or distance matrix as one, or take its rows for observations."""
+    column_codes: tuple[tuple[str, tuple[float, ...]], ...] = ()
+    """Pairs of a column and the numbers that mean missing in it alone."""
+    log_columns: tuple[str, ...] = ()
+    """As `log`, for these columns only."""
+    reverse_columns: tuple[str, ...] = ()
+    """Rating items whose scale is turned round."""
+    counts: Counts = "auto"
+    """Size factors, logarithms and the most variable columns; "auto" if the file is known to hold counts."""
+    adjust_for: tuple[str, ...] = ()
+    """Labels and covariates whose linear effect is taken out of every column."""
+    protect: tuple[str, ...] = ()
+    """Those whose effect the adjustment must leave in, such as the treatment."""
 
     def __post_init__(self) -> None:
         for name, check in _CHECKS.items():
             object.__setattr__(self, name, check(name, getattr(self, name)))
 
+    def codes_of(self, column: str) -> tuple[float, ...]:
+        """The numbers that mean missing in this column."""
+        return self.missing_codes + dict(self.column_codes).get(column, ())
+
 
 def _refuse(name: str, value: Any, wanted: str) -> NoReturn:
-    raise InputError(f"{name} is {value!r}. Use {wanted}.")
+    error = ChoiceError(f"{name} is {value!r}. Use {wanted}.")
+    error.wanted = wanted
+    raise error
 
 
 def _option(name: str, value: Any) -> str:
@@ -114,19 +140,32 @@ def _codes(name: str, value: Any) -> tuple[float, ...]:
     return tuple(sorted({float(item) for item in items}))
 
 
-def _filters(name: str, value: Any) -> tuple[tuple[str, tuple[str, ...]], ...]:
+def _pairs(name: str, value: Any, wanted: str) -> list[list[Any]]:
     pairs = [_items(pair) for pair in _items(value.items() if isinstance(value, Mapping) else value)]
     if not all(len(pair) == 2 and isinstance(pair[0], str) for pair in pairs):
-        _refuse(name, value, "columns with the values to keep, such as {'species': ['setosa']}")
+        _refuse(name, value, wanted)
+    return pairs
+
+
+def _filters(name: str, value: Any) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    pairs = _pairs(name, value, "columns with the values to keep, such as {'species': ['setosa']}")
     return tuple(sorted((column, _names(name, labels)) for column, labels in pairs))
 
 
+def _column_codes(name: str, value: Any) -> tuple[tuple[str, tuple[float, ...]], ...]:
+    pairs = _pairs(name, value, "columns with their codes, such as {'income': [99]}")
+    checked = {column: _codes(name, codes) for column, codes in pairs}
+    return tuple(sorted((column, codes) for column, codes in checked.items() if codes))
+
+
 _CHECKS = {
-    **dict.fromkeys(("scale", "missing", "normalise", "weighting", "extremes", "square"), _option),
+    **dict.fromkeys(("scale", "missing", "normalise", "weighting", "extremes", "square", "counts"), _option),
     **dict.fromkeys(("drop_columns", "add_columns", "exclude_rows", "stop_words"), _names),
+    **dict.fromkeys(("log_columns", "reverse_columns", "adjust_for", "protect"), _names),
     **dict.fromkeys(("log", "phrases"), _switch),
     **dict.fromkeys(("top_columns", "min_documents"), _count),
     "keep_labels": _filters,
     "missing_codes": _codes,
+    "column_codes": _column_codes,
     "max_share": _share,
 }

@@ -1,8 +1,10 @@
 """Filling missing cells, in the same way for the fitted rows and for new ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array, Matrix, cells, dense
@@ -11,6 +13,7 @@ from eigenlens.data.preparation.matrices import blocks, count_cells, signed_exp,
 
 _SAMPLE_CELLS = 1_000_000
 _LEAST_SAMPLE = 100
+ColumnCodes = tuple[tuple[int, tuple[float, ...]], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +81,24 @@ def mark_missing(values: Matrix, codes: tuple[float, ...]) -> Matrix:
         return values
     stored = cells(values)
     return with_cells(values, np.where(is_code(stored, codes), np.nan, stored))
+
+
+def mark_missing_in(values: Matrix, column_codes: ColumnCodes) -> Matrix:
+    """`values` with NaN in place of each column's own codes."""
+    if not column_codes:
+        return values
+    stored = cells(values).copy()
+    for column, codes in column_codes:
+        if isinstance(values, csr_array):
+            stored[(values.indices == column) & is_code(stored, codes)] = np.nan
+        else:
+            stored[is_code(stored[:, column], codes), column] = np.nan
+    return with_cells(values, stored)
+
+
+def located_codes(column_codes: Iterable[tuple[str, tuple[float, ...]]], names: pd.Index) -> ColumnCodes:
+    """The codes of those columns that are among `names`, by position."""
+    return tuple((names.get_loc(name), codes) for name, codes in column_codes if name in names)
 
 
 def is_code(values: Array, codes: tuple[float, ...]) -> Array:

@@ -1,12 +1,21 @@
 """What becomes of missing cells: which rows and columns go, and how the rest are filled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array
+from eigenlens.arrays import Array, Matrix
 from eigenlens.data.preparation.choices import Preparation
 from eigenlens.data.preparation.draft import Draft
-from eigenlens.data.preparation.filling import Filler, mark_missing, median_filler, model_filler
+from eigenlens.data.preparation.filling import (
+    Filler,
+    located_codes,
+    mark_missing,
+    mark_missing_in,
+    median_filler,
+    model_filler,
+)
 from eigenlens.data.preparation.matrices import column_means, count_cells, gaps_of
 from eigenlens.data.preparation.recipe import refuse_infinite
 from eigenlens.data.tables.table import counted, listed
@@ -15,7 +24,7 @@ from eigenlens.errors import InputError
 
 def find_gaps(draft: Draft, choices: Preparation) -> Array:
     """Marks the missing codes, and sets aside what cannot be filled. Returns the means, NaN with gaps."""
-    _mark_codes(draft, choices.missing_codes)
+    mark_codes(draft, choices)
     means = column_means(draft.values)
     if not np.isfinite(means).all():
         refuse_infinite(draft.values, draft.names)
@@ -35,16 +44,23 @@ def fill_gaps(draft: Draft, choices: Preparation, means: Array, *, log: bool) ->
     return median_filler(draft.values) if choices.missing == "median" else Filler(means), means
 
 
-def _mark_codes(draft: Draft, codes: tuple[float, ...]) -> None:
-    if not codes:
-        return
-    if 0 in codes and isinstance(draft.values, csr_array):
+def mark_codes(draft: Draft, choices: Preparation) -> None:
+    """Puts NaN in place of the numbers that mean missing."""
+    if choices.missing_codes:
+        _mark(draft, mark_missing(draft.values, choices.missing_codes), choices.missing_codes, "")
+    if located := located_codes(choices.column_codes, draft.names):
+        codes = sorted({code for _, some in located for code in some})
+        where = f" in {listed(draft.names[column] for column, _ in located)}"
+        _mark(draft, mark_missing_in(draft.values, located), codes, where)
+
+
+def _mark(draft: Draft, marked: Matrix, codes: Sequence[float], where: str) -> None:
+    if 0 in codes and isinstance(marked, csr_array):
         raise InputError("0 cannot be a missing code in sparse data. Remove it, or load the data as dense.")
-    before = count_cells(draft.values, np.isnan)[1].sum()
-    draft.values = mark_missing(draft.values, codes)
-    marked = count_cells(draft.values, np.isnan)[1].sum() - before
+    count = count_cells(marked, np.isnan)[1].sum() - count_cells(draft.values, np.isnan)[1].sum()
+    draft.values = marked
     spelled = " or ".join(f"{code:.15g}" for code in codes)
-    draft.notes.append(f"Read {counted(marked, 'cell')} equal to {spelled} as missing.")
+    draft.notes.append(f"Read {counted(count, 'cell')} equal to {spelled}{where} as missing.")
 
 
 def _drop_empty(draft: Draft, choices: Preparation) -> None:

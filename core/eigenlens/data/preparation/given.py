@@ -95,13 +95,14 @@ def _kind(matrix: Array, beside: Array, named: bool) -> MatrixKind | None:
 
 
 def _needs_rows(choices: Preparation) -> bool:
-    return bool(choices.log or choices.add_columns or choices.top_columns or choices.normalise != "none")
+    changed = choices.log or choices.log_columns or choices.reverse_columns or choices.adjust_for
+    return bool(changed or choices.add_columns or choices.top_columns or choices.normalise != "none")
 
 
 def why_rows(matrix: GivenMatrix, choices: Preparation) -> str:
     """The note for a matrix that `prepare_matrix` has passed over."""
     if _needs_rows(choices):
-        cause = "logarithms, row sizes and chosen or added columns apply to rows"
+        cause = "logarithms, row sizes, adjustments and reversed, chosen or added columns apply to rows"
     elif (gaps := np.isnan(matrix.cells).any(axis=1)).any():
         cause = f"cells of {listed(matrix.names[gaps])} are missing. Fill them in, or leave those out"
     else:

@@ -1,5 +1,6 @@
 """Finding a Dataset's columns by name, wherever its reader put them."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +11,16 @@ from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.tables.table import as_text, listed
 from eigenlens.errors import InputError
+
+_BATCH = re.compile(
+    r"(?i)(^|[\W_])(batch|plate|run|lane|flow_?cell|chip|slide|instrument|machine|scanner|operator|lab)"
+    r"([\W_]*(id|no|nr|number|name|date))?$|(^|[\W_])batch[\W_]"
+)
+
+
+def names_batch(name: str) -> bool:
+    """Whether a label of this name tells how a sample was processed, not what it is."""
+    return bool(_BATCH.search(name))
 
 
 def has_column(dataset: Dataset, name: str) -> bool:

@@ -4,22 +4,26 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from eigenlens.arrays import Array, cells
+from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import kind_of
 from eigenlens.data.limits import check_shape
 from eigenlens.data.preparation import matrices, scaling
+from eigenlens.data.preparation.adjusting import adjusted
 from eigenlens.data.preparation.categories import Categories, learn_categories
 from eigenlens.data.preparation.choices import Preparation
+from eigenlens.data.preparation.counts import for_counts
 from eigenlens.data.preparation.draft import Draft
 from eigenlens.data.preparation.extremes import limit_extremes
+from eigenlens.data.preparation.filling import located_codes
 from eigenlens.data.preparation.gaps import fill_gaps, find_gaps
 from eigenlens.data.preparation.given import prepare_matrix, recognise, why_rows
 from eigenlens.data.preparation.inputs import Features
 from eigenlens.data.preparation.lookup import labels, numbers
 from eigenlens.data.preparation.prepared import Prepared
-from eigenlens.data.preparation.recipe import Normaliser, Recipe, rescale
-from eigenlens.data.preparation.selection import select, split_added
+from eigenlens.data.preparation.recipe import Recipe
+from eigenlens.data.preparation.selection import check_named_columns, select, split_added
+from eigenlens.data.preparation.transforms import CENTRED_ROWS, learn_mirrors, make_dense_if_needed, transform
 from eigenlens.data.preparation.units import scaling_note
 from eigenlens.data.preparation.vocabulary import Vocabulary, learn_vocabulary
 from eigenlens.data.tables.table import counted, listed
@@ -27,14 +31,22 @@ from eigenlens.errors import InputError
 
 
 def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepared:
-    """Select, limit, fill, normalise, take logarithms, choose columns, add categories and scale, in turn."""
-    choices, kind = preparation or Preparation(), kind_of(dataset)
+    """Select, limit, fill, transform, choose columns, add categories, scale and adjust, in turn."""
+    choices, notes = for_counts(dataset, preparation or Preparation())
+    check_named_columns(dataset, choices)
     matrix = recognise(dataset) if choices.square == "auto" else None
     if matrix and (prepared := prepare_matrix(dataset, choices, matrix)):
         return prepared
     draft = select(dataset, choices)
-    if matrix:
-        draft.notes.append(why_rows(matrix, choices))
+    draft.notes += [why_rows(matrix, choices)] if matrix else notes
+    prepared = _prepare_rows(draft, dataset, choices)
+    return adjusted(prepared, dataset, choices) if choices.adjust_for else prepared
+
+
+def _prepare_rows(draft: Draft, dataset: Dataset, choices: Preparation) -> Prepared:
+    kind = kind_of(dataset)
+    if choices.adjust_for and not kind.words:
+        draft.drop_columns(draft.names.isin(choices.adjust_for), "that the others are adjusted for")
     added, categorical = split_added(dataset, choices)
     vocabulary = _weigh_terms(draft, dataset, choices) if kind.words else None
     if added:
@@ -47,20 +59,22 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
             draft.drop_rows(labels(dataset, name).isna().to_numpy()[draft.rows], f'with no "{name}"')
 
     log = choices.log and not (vocabulary and choices.weighting == "tfidf")  # TF-IDF takes its own
+    make_dense_if_needed(draft, choices)
     means = find_gaps(draft, choices)
     limits = limit_extremes(draft, means) if choices.extremes == "limit" and not kind.words else None
     if limits:
         means = matrices.column_means(draft.values)
     automatic = choices.scale == "auto" and kind.named_columns
-    evidence = scaling.evidence_of_one_unit(draft) if automatic and not (added or categorical) else None
+    evidence = _evidence_of_one_unit(draft, choices, mixed=bool(added or categorical)) if automatic else None
     standard = choices.scale == "standard" or (automatic and not evidence)
+    mirrors = learn_mirrors(draft, choices.reverse_columns)
     filler, means = fill_gaps(draft, choices, means, log=log)
     added = tuple(name for name in added if name in draft.names)
     inputs = draft.names
-    normaliser = _rescale(draft, choices, log)
+    done = transform(draft, choices, mirrors, log=log)
     categories = _learn_categories(draft, dataset, categorical)
-    _drop_constant(draft, kind.named_columns, categories, rounded=normaliser is not None)
-    if log or normaliser or len(draft.names) < len(inputs):
+    _drop_constant(draft, kind.named_columns, categories, rounded=done.normaliser is not None)
+    if done.changed or len(draft.names) < len(inputs):
         means = matrices.column_means(draft.values)
     divisors, means = scaling.choose_columns(draft, means, choices.top_columns, standardise=standard)
     draft.notes += scaling_note(standard, automatic, evidence)
@@ -86,12 +100,15 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
         sparse=isinstance(values, csr_array),
         missing_codes=choices.missing_codes,
         filler=filler,
-        normaliser=normaliser,
-        log=log,
+        normaliser=done.normaliser,
+        log=done.log,
         kept=_positions(draft.names, inputs),
         categories=categories,
         divisors=divisors,
         limits=limits,
+        column_codes=located_codes(choices.column_codes, inputs),
+        mirrors=mirrors,
+        logged=done.logged,
     )
     if divisors is not None:
         values = matrices.divide_columns(values, divisors)
@@ -108,6 +125,18 @@ def prepare(dataset: Dataset, preparation: Preparation | None = None) -> Prepare
         filled,
         far_from_zero,
     )
+
+
+def _evidence_of_one_unit(draft: Draft, choices: Preparation, *, mixed: bool) -> str | None:
+    if mixed:
+        return None
+    if choices.normalise in CENTRED_ROWS:
+        return f"they all hold {CENTRED_ROWS[choices.normalise]}"
+    if choices.counts == "normalise":
+        return "they all hold counts"
+    if choices.log_columns and not choices.log and 0 < draft.names.isin(choices.log_columns).mean() < 1:
+        return None
+    return scaling.evidence_of_one_unit(draft)
 
 
 def _filled(draft: Draft, dataset: Dataset, categories: tuple[Categories, ...]) -> csr_array | None:
@@ -129,21 +158,6 @@ def _weigh_terms(draft: Draft, dataset: Dataset, choices: Preparation) -> Vocabu
     draft.notes.append(note)
     draft.drop_rows(draft.values.sum(axis=1) == 0, "with none of the terms", noun="document")
     return vocabulary
-
-
-def _rescale(draft: Draft, choices: Preparation, log: bool) -> Normaliser | None:
-    normaliser = None
-    if choices.normalise != "none":
-        order = 1 if choices.normalise == "total" else 2
-        sizes = matrices.row_norms(draft.values, order)
-        # At size 1 every cell is small, and log(1 + x) would change next to nothing.
-        normaliser = Normaliser(order, float(np.median(sizes)) if log else 1.0, sizes)
-        draft.notes.append(f"Scaled each row to a {choices.normalise} of {normaliser.target:,.6g}.")
-    if log:
-        mirrored = ", mirrored for negative values" if (cells(draft.values) < 0).any() else ""
-        draft.notes.append(f"Replaced each value x by log(1 + x){mirrored}.")
-    draft.values = rescale(draft.values, normaliser, log)
-    return normaliser
 
 
 def _learn_categories(draft: Draft, dataset: Dataset, names: tuple[str, ...]) -> tuple[Categories, ...]:

@@ -38,17 +38,12 @@ class Prepared:
 
     def take(self, rows: Array) -> "Prepared":
         """Only the rows at these positions."""
-        recipe = self.recipe
-        if recipe.normaliser:
-            recipe = replace(
-                recipe, normaliser=replace(recipe.normaliser, sizes=recipe.normaliser.sizes[rows])
-            )
         return replace(
             self,
             values=self.values[rows],
             rows=self.rows[rows],
             row_ids=self.row_ids[rows],
-            recipe=recipe,
+            recipe=self.recipe.take(rows),
             filled=None if self.filled is None else self.filled[rows],
         )
 
@@ -59,7 +54,7 @@ class Prepared:
         """
         members, recipe = np.asarray(members, float), self.recipe
         sizes = members.sum(axis=0)[:, None]
-        if not (recipe.log or recipe.normaliser or recipe.square) and self.filled is None:
+        if recipe.is_linear and not recipe.needs_rows and self.filled is None:
             return recipe.invert(members.T @ self.values / sizes)
         totals, guessed, gaps = np.zeros((3, members.shape[1], self.values.shape[1]))
         for part in blocks(*self.values.shape):

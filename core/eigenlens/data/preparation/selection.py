@@ -36,6 +36,16 @@ def select(dataset: Dataset, choices: Preparation) -> Draft:
     return draft
 
 
+def check_named_columns(dataset: Dataset, choices: Preparation) -> None:
+    """Refuses a column that is to be changed or adjusted for, and is not there."""
+    coded = [name for name, _ in choices.column_codes]
+    require_columns(dataset, coded, "Check the names of the columns with missing codes.")
+    require_columns(dataset, choices.log_columns, "Check the names of the columns to take logarithms of.")
+    require_columns(dataset, choices.reverse_columns, "Check the names of the items to reverse.")
+    require_columns(dataset, choices.adjust_for, "Check the names of the columns to adjust for.")
+    require_columns(dataset, choices.protect, "Check the names of the columns to protect.")
+
+
 def split_added(dataset: Dataset, choices: Preparation) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The numeric and the categorical annotations among `add_columns`."""
     annotations = dataset.annotations
@@ -46,6 +56,6 @@ def split_added(dataset: Dataset, choices: Preparation) -> tuple[tuple[str, ...]
         raise InputError(
             f"Only annotations can be added as features, and {listed(unknown)} is not one. {remedy}"
         )
-    names = [name for name in choices.add_columns if name not in choices.drop_columns]
+    names = [name for name in choices.add_columns if name not in (*choices.drop_columns, *choices.adjust_for)]
     numeric = tuple(name for name in names if pd.api.types.is_any_real_numeric_dtype(annotations[name]))
     return numeric, tuple(name for name in names if name not in numeric)
