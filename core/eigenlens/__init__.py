@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from eigenlens.api.advice import suggest_perplexity, suggest_rank
     from eigenlens.api.fitting import fit
     from eigenlens.api.groups import describe_group, test_group
+    from eigenlens.api.offers import suggest_preparation
     from eigenlens.api.results import compare, explain_axes, odd_rows, place, reliability
     from eigenlens.data.dataset import Dataset
     from eigenlens.data.load import load
@@ -27,6 +28,7 @@ __all__ = [
     "place",
     "reliability",
     "suggest_perplexity",
+    "suggest_preparation",
     "suggest_rank",
     "test_group",
 ]

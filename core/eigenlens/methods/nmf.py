@@ -166,6 +166,15 @@ def _shifted(X: Matrix, offset: Array | None) -> Matrix:
     return dense(X) - offset.astype(X.dtype)
 
 
+def _notes(result: Result) -> list[str]:
+    if result.params.loss == "kl" and result.prepared.recipe.log:
+        return [
+            "The Poisson loss is meant for counts, and these are their logarithms. "
+            "Use the squared error, or leave the counts raw."
+        ]
+    return []
+
+
 def _shares(result: Result) -> pd.DataFrame:
     sizes = np.bincount(result.scores.argmax(axis=1)[result.scores.any(axis=1)], minlength=result.rank)
     return pd.DataFrame(
@@ -181,6 +190,7 @@ METHOD = Method(
     parameters=Parameters,
     fit=fit,
     transform=transform,
+    notes=_notes,
     coder=least_squares_weights,
     advice="parts",
     component_unit="weights of length 1, on columns in {prepared}",

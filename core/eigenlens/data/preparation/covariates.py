@@ -116,7 +116,7 @@ class Adjustment:
 
 
 def estimator(design: Array, protected: Array) -> Array:
-    """The matrix that takes columns to their least-squares effects of `design`, beside a mean and `protected`.
+    """The matrix that gives any column's least-squares effects of `design`, beside a mean and `protected`.
 
     What the protected terms can explain is left to them, so a term that merely repeats them has no effect.
     """
@@ -135,7 +135,7 @@ def _span(columns: Array) -> Array:
 
 
 def explained_share(design: Array, values: Array) -> float:
-    """The share of the columns' variance that the terms explain beyond chance: R², adjusted and at least 0."""
+    """The share of the columns' variance that the terms explain beyond chance: adjusted R², at least 0."""
     values = values - values.mean(axis=0)
     span, total = _span(design - design.mean(axis=0)), np.sum(values**2)
     freedom = len(values) - 1 - span.shape[1]
@@ -146,7 +146,7 @@ def explained_share(design: Array, values: Array) -> float:
 
 
 def overlap(design: Array, name: str, values: pd.Series) -> float:
-    """The share of a label's variation that the terms explain. For two labels it is near Cramér's V, squared."""
+    """The share of a label's variation that the terms explain. For two labels, near Cramér's V²."""
     known = values.notna().to_numpy()
     values = values[known]
     if values.nunique() < 2 or (holds_groups(name, values) and values.nunique() > MOST_LEVELS):

@@ -1,4 +1,4 @@
-"""The ways to put rows on one footing. Each keeps what it took from the fitted rows, so it can give it back."""
+"""The ways to put rows on one footing. Each keeps what it took from the fitted rows, to give it back."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -61,7 +61,7 @@ class Normaliser(_RowSizes):
 
 @dataclass(frozen=True, eq=False)
 class SizeFactors(_RowSizes):
-    """Each row's median ratio to the typical row (Anders and Huber 2010), which a few huge counts do not move."""
+    """Each row's median ratio to the typical row (Anders and Huber 2010). A few huge counts cannot move it."""
 
     columns: Array
     """Positions of those that no fitted row lacks."""
@@ -107,7 +107,7 @@ class LogRatio(_RowSizes):
 
 @dataclass(frozen=True, eq=False)
 class NormalVariate(_RowSizes):
-    """The standard normal variate (Barnes et al. 1989): each row less its mean, over its standard deviation."""
+    """The standard normal variate (Barnes et al. 1989): each row less its mean, over its deviation."""
 
     means: Array
 

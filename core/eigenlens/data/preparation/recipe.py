@@ -107,7 +107,7 @@ class Recipe:
         return remarks
 
     def measure(self, inputs: Matrix, dataset: Dataset) -> "Recipe":
-        """The same steps, able to invert these rows in place of the fitted ones. `inputs` is from `inputs`."""
+        """The same steps, able to invert these rows in place of the fitted ones."""
         return replace(
             self,
             normaliser=self.normaliser and self.normaliser.measure(mirrored(inputs, self.mirrors)),
