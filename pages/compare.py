@@ -9,22 +9,33 @@ from eigenlens.workspace.scenes.context import Context
 from eigenlens.workspace.scenes.pages.components import highest_rank, shared_rank
 from eigenlens.workspace.scenes.pictures import Fitted
 from eigenlens.workspace.scenes.scene import Scene
+from pages.parts.inputs.offers import current_offers, offer_strip
 from pages.parts.questions.asking import questions
 from pages.parts.questions.selection import selection
 from pages.parts.state.scenes import current_scene
-from pages.parts.state.session import current
+from pages.parts.state.session import Halt, current
 from pages.parts.widgets import settings
 from pages.parts.widgets.blocks import draw
 from pages.parts.widgets.controls import bound, choice, tabs
 from pages.parts.widgets.panels import legend, panel, stop_button
 from pages.parts.widgets.toolbar import toolbar
 
-ONE_ROW, TWO_ROWS = "clamp(320px, 100vh - 335px, 42vw)", "max(250px, 50vh - 215px)"
+ONE_ROW, TWO_ROWS = (
+    "clamp(320px, 100vh - 335px - {above}px, 42vw)",
+    "max(250px, 50vh - 215px - {above}px / 2)",
+)
+LINE_ABOVE = 62
+"""The pixels that the offers, or a warning, take from the pictures, so that those stay on the screen."""
 MOST_IN_ONE_ROW, ACROSS_IN_TWO_ROWS = 4, 3
 
 
 def page() -> None:
-    scene = current_scene()
+    try:
+        scene = current_scene()
+    except Halt:
+        if current().requests.failure(current().data.prepare):
+            offer_strip(current_offers())
+        raise
     with toolbar(scene.context):
         tabs("compare_tab", {"pictures": "Pictures", "components": "Components"})
         if not scene.shows_equations:
@@ -49,16 +60,23 @@ def _add_panel() -> None:
 
 
 def _pictures(scene: Scene) -> None:
-    legend(scene)
     count = len(scene.pictures)
+    offers = current_offers()
+    with st.container(key="above"):
+        offer_strip(offers)
+        draw(scene.warning)
+    above = LINE_ABOVE * sum(map(bool, [offers, scene.warning]))
+    legend(scene)
     across = count if count <= MOST_IN_ONE_ROW else ACROSS_IN_TWO_ROWS
     for first in range(0, count, across):
         for column, picture in zip(st.columns(across), scene.pictures[first:], strict=False):
             with column.container(gap=None):
                 _header(scene.context, picture.fitted)
-                panel(picture, ONE_ROW if count == across else TWO_ROWS)
+                panel(picture, (ONE_ROW if count == across else TWO_ROWS).format(above=above))
     with st.container():
         selection(scene)
+    with st.container():
+        draw(scene.details)
     with st.container():
         draw(scene.quality)
     questions(scene)
@@ -102,6 +120,7 @@ def _settings(context: Context, fitted: Fitted) -> None:
 
 def _components(scene: Scene) -> None:
     session, context = current(), scene.context
+    draw(scene.warning)
     chosen = {each.method: each for each in context.display.factorisations}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         bound(

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from eigenlens.analysis.sample_check import is_wide
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import TEXT, kind_of
 from eigenlens.data.preparation import Prepared
@@ -14,10 +15,12 @@ from eigenlens.workspace.projects import changes
 from eigenlens.workspace.tasks.fitting import Describe
 from pages.parts.inputs.columns import column_table
 from pages.parts.inputs.labels import joined_tables, own_groups
+from pages.parts.inputs.offers import dismissed_offers
 from pages.parts.inputs.preparing import preparation_options
 from pages.parts.inputs.reading import reading_options, transpose_switch
 from pages.parts.inputs.replacing import replacement_uploader
 from pages.parts.inputs.rows import excluded_rows
+from pages.parts.inputs.samples import sample_check
 from pages.parts.inputs.trials import reread
 from pages.parts.state.session import current
 from pages.parts.widgets.blocks import ask, draw
@@ -28,6 +31,7 @@ TEXT_TABS = {"preview": "Preview", "vocabulary": "Vocabulary"}
 NUMBER_TABS = {
     "preview": "Preview",
     "columns": "Columns",
+    "samples": "Samples",
     "correlation": "Correlation",
     "covariance": "Covariance",
 }
@@ -55,6 +59,7 @@ def page() -> None:
         with st.container():
             own_groups()
         excluded_rows()
+        dismissed_offers()
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(dataset.name, "name", fit=True)
@@ -73,11 +78,15 @@ def page() -> None:
 
 def _tab(dataset: Dataset, prepared: Prepared | None) -> None:
     session = current()
-    tab = tabs("data_tab", TEXT_TABS if kind_of(dataset) is TEXT else NUMBER_TABS)
-    describing = Describe(session.data.source, session.data.preparation.missing_codes)
+    titles = {key: title for key, title in NUMBER_TABS.items() if key != "samples" or is_wide(dataset)}
+    tab = tabs("data_tab", TEXT_TABS if kind_of(dataset) is TEXT else titles)
+    choices = session.data.preparation
+    describing = Describe(session.data.source, choices.missing_codes, choices.column_codes)
     session.requests.idle.append(describing)
     if tab == "preview":
         draw(presenter(dataset).preview())
+    elif tab == "samples":
+        sample_check()
     elif tab == "vocabulary":
         draw([_vocabulary(prepared)] if prepared else [])
     elif summary := ask(describing, "Describing the columns"):

@@ -12,7 +12,7 @@ import click
 
 from eigenlens.commands.common import address, claim_address, loaded, own_cache, tell
 from eigenlens.commands.fit import fit
-from eigenlens.commands.options import FILES, LABEL, PREPARING, READING, SCHEDULER, with_all
+from eigenlens.commands.options import FILES, LABEL, PREPARING, READING, SCHEDULER, as_flags, with_all
 from eigenlens.commands.store import store
 from eigenlens.errors import InputError
 
@@ -71,13 +71,14 @@ def share(files: Sequence[Path], base_url: str | None, **options: Any) -> None:
 
 
 @main.command()
-@with_all(FILES, *READING)
+@with_all(FILES, *READING, *PREPARING)
 def inspect(files: Sequence[Path], **options: Any) -> None:
-    """Say how a file is read."""
+    """Say how a file is read, and what is worth doing to it before fitting."""
+    from eigenlens.api import suggest_preparation
     from eigenlens.data.labels import default_label
     from eigenlens.data.tables.table import listed
 
-    dataset, _ = loaded(files, options)
+    dataset, preparation = loaded(files, options)
     rows, features = dataset.values.shape
     facts = {
         "Kind": dataset.kind,
@@ -94,6 +95,8 @@ def inspect(files: Sequence[Path], **options: Any) -> None:
     click.echo(
         "\n".join([*(f"{name + ':':<12}{fact}" for name, fact in facts.items() if fact), *dataset.notes])
     )
+    for offer in suggest_preparation(dataset, **preparation):
+        click.echo(f"\nOffer: {offer.reason}\n  {offer.action}: {as_flags(offer.keywords)}")
 
 
 @main.command()

@@ -28,6 +28,8 @@ def method_page(
     method = METHODS[fitted.panel.method]
     controls = {"select": select_button(context), **(controls or {})}
     toolbar(context, method.title)
+    with st.container(key="above"):
+        draw(scene.warning)
     legend(scene)
     left, right = st.columns([4, 3], gap="medium")
     with left.container(gap="xxsmall"):

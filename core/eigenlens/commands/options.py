@@ -1,6 +1,7 @@
 """The options that several commands share. Their names are the keywords of `load` and `fit`."""
 
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -115,6 +116,25 @@ PREPARING = [
     click.option("--max-share", type=float, help="A term may occur in at most this share of them."),
     click.option("--phrases", is_flag=True, help="Count two-word phrases too."),
 ]
+
+
+def as_flags(keywords: Mapping[str, Any]) -> str:
+    """Keywords of reading and preparing, as they are typed in a shell."""
+    command = click.command()(with_all(*READING, *PREPARING)(lambda: None))
+    flags, words = {option.name: option.opts[0] for option in command.params}, []
+    for name, value in keywords.items():
+        if value is True:
+            words.append(flags[name])
+        elif isinstance(value, Mapping):
+            words += [f"{flags[name]}={column}={_typed(item)}" for column in value for item in value[column]]
+        else:
+            items = value if isinstance(value, list | tuple) else [value]
+            words += [f"{flags[name]}={_typed(item)}" for item in items]
+    return shlex.join(words)
+
+
+def _typed(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def with_all(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 
 from eigenlens.arrays import Array
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.preparation.filling import mark_missing
+from eigenlens.data.preparation.filling import located_codes, mark_missing, mark_missing_in
 
 BINS = 16
 PAIRED_COLUMNS = 60
 SPARSE_COLUMNS = 1000
-STATISTICS = ["mean", "median", "mode", "midrange", "variance", "missing"]
+STATISTICS = ["minimum", "maximum", "mean", "SD", "median", "mode", "midrange", "variance", "missing"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +27,14 @@ class Summary:
     correlation: pd.DataFrame
 
 
-def summarise(dataset: Dataset, missing_codes: Iterable[float] = ()) -> Summary:
-    """Cells that hold one of `missing_codes` count as missing."""
-    values, names, codes = dataset.values, dataset.feature_names, tuple(missing_codes)
+def summarise(
+    dataset: Dataset,
+    missing_codes: Iterable[float] = (),
+    column_codes: Iterable[tuple[str, tuple[float, ...]]] = (),
+) -> Summary:
+    """Cells that hold one of `missing_codes`, or one of their own column's codes, count as missing."""
+    names, codes = dataset.feature_names, tuple(missing_codes)
+    values = mark_missing_in(dataset.values, located_codes(column_codes, names))
     if isinstance(values, csr_array):
         fullest = np.sort(np.argsort(-np.bincount(values.indices, minlength=len(names)))[:SPARSE_COLUMNS])
         values, names = values[:, fullest].tocsc(), names[fullest]
@@ -73,4 +78,5 @@ def _describe(cells: Array) -> tuple[Array, Array]:
     bins = np.minimum(scaled, BINS - 1).astype(int) + BINS * each[:, None]
     histograms = np.bincount(bins[known], minlength=BINS * len(cells)).reshape(-1, BINS)
     missing = 1 - count / cells.shape[1]
-    return np.column_stack([mean, median, mode, (lowest + highest) / 2, variance, missing]), histograms
+    statistics = [lowest, highest, mean, np.sqrt(variance), median, mode, (lowest + highest) / 2, variance]
+    return np.column_stack([*statistics, missing]), histograms

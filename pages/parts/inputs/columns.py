@@ -19,7 +19,7 @@ def column_table(dataset: Dataset, summary: Summary) -> None:
     others = [*filter(None, [dataset.id_name]), *dataset.annotations]
     table = summary.statistics.assign(histogram=list(summary.histograms))
     missing = pd.DataFrame({"missing": dataset.annotations.isna().mean()}).reindex(others)
-    table = pd.concat([missing, table])[[*STATISTICS, "histogram"]]
+    table = pd.concat([missing, table])[["histogram", *STATISTICS]]
     table["histogram"] = table["histogram"].where(table["histogram"].notna(), None)
     table.insert(0, "role", [data.role(dataset, name) for name in table.index])
     huge = [name for name in STATISTICS if table[name].abs().max() >= 1e12]  # past what the grid shows well
@@ -43,7 +43,7 @@ def column_table(dataset: Dataset, summary: Summary) -> None:
             **{name: number(format="%.5g") for name in STATISTICS if name not in huge},
             "role": st.column_config.SelectboxColumn("role", options=get_args(Role), required=True),
             "missing": number(format="percent"),
-            "histogram": st.column_config.BarChartColumn(y_min=0, color="blue"),
+            "histogram": st.column_config.BarChartColumn(y_min=0, color="blue", width=110),
         },
     )
     st.caption(

@@ -1,7 +1,10 @@
 """The choices that turn the data set into the matrix that methods see."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,15 +12,29 @@ import streamlit as st
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import TEXT, kind_of
+from eigenlens.data.preparation.choices import ChoiceError, Preparation
+from eigenlens.data.preparation.counts import TOP_FEATURES, is_for_counts
+from eigenlens.data.tables.table import listed
 from eigenlens.errors import InputError
 from eigenlens.workspace.projects import changes
 from pages.parts.inputs.rows import row_filters
 from pages.parts.state.session import current
 from pages.parts.widgets.controls import bound, choice
+from pages.parts.widgets.text import escaped
 
 SCALES = {"auto": "Automatic", "standard": "Standardise", "none": "As they are"}
 FILLS = {"model": "Fill from a low-rank model", "median": "Fill with the median", "drop": "Drop their rows"}
-ROW_SIZES = {"none": "As it is", "total": "The same total", "length": "The same length"}
+ROW_SIZES = {
+    "none": "As it is",
+    "total": "The same total",
+    "length": "The same length",
+    "clr": "Centred log-ratio (compositions)",
+    "snv": "Standard normal variate (spectra)",
+}
+COUNTS = {"auto": "Automatic", "normalise": "Prepare as counts", "raw": "Leave raw"}
+EXTREMES = {"limit": "Move to just beyond the others", "keep": "Keep as they are"}
+SQUARE_TABLES = {"auto": "Use it as one", "rows": "Take its rows for observations"}
+MOST_LISTED_FEATURES = 1000
 
 
 def preparation_options(dataset: Dataset) -> None:
@@ -31,29 +48,114 @@ def preparation_options(dataset: Dataset) -> None:
     with st.expander("More preparation"):
         row_filters(dataset)
         if not is_text:
-            _input(
-                st.text_input,
-                "Numbers that mean missing",
-                "missing_codes",
-                _written,
-                _numbers,
-                placeholder="such as 99, -1",
-            )
-            _choice("Size of each row", "normalise", ROW_SIZES)
-            _input(
-                st.toggle,
-                "Take logarithms",
-                "log",
-                help="log(1 + x), for values that span orders of magnitude.",
-            )
+            _cleaning_options(dataset)
+            _transform_options(dataset)
         _input(
             st.number_input,
             "Keep only the most variable columns",
             "top_columns",
             min_value=2,
             step=100,
-            placeholder="all",
+            placeholder=f"{TOP_FEATURES:,}" if is_for_counts(dataset, current().data.preparation) else "all",
         )
+    with st.expander("Adjust for a batch or covariate"):
+        _adjustment_options(dataset)
+
+
+def _cleaning_options(dataset: Dataset) -> None:
+    _input(
+        st.text_input,
+        "Numbers that mean missing",
+        "missing_codes",
+        _written,
+        _numbers,
+        placeholder="such as 99, -1",
+    )
+    _column_codes(dataset)
+    why = "A cell over 100,000 times further out than usual is most likely a slip, and hides all others."
+    _choice("Extreme cells", "extremes", EXTREMES, help=why)
+    rows, columns = dataset.values.shape
+    if columns <= rows <= columns + len(dataset.ignored) + 1 or current().data.preparation.square != "auto":
+        _choice("A correlation or distance matrix", "square", SQUARE_TABLES)
+
+
+def _column_codes(dataset: Dataset) -> None:
+    """Every column that has codes of its own has a control, whatever has become of it."""
+    session = current()
+    codes, features = dict(session.data.preparation.column_codes), _features(dataset)
+    if features:
+        label = "Numbers that mean missing in one column"
+        if column := st.selectbox(label, features, None, placeholder="Choose a column"):
+            codes.setdefault(column, ())
+    for name, some in sorted(codes.items()):
+        bound(
+            st.text_input,
+            escaped(f"Missing in {name}"),
+            key=f"codes {name}",
+            value=_written(some),
+            apply=partial(_set_column_codes, name),
+            placeholder="such as 9",
+        )
+
+
+def _set_column_codes(column: str, text: str) -> None:
+    current().change(changes.set_column_codes(column, _numbers(text)))
+
+
+def _transform_options(dataset: Dataset) -> None:
+    features = _features(dataset)
+    why = "Turns the scale round, so that 1 to 5 becomes 5 to 1."
+    _columns("Reverse these rating items", "reverse_columns", features, help=why)
+    if not kind_of(dataset).pixels:
+        why = (
+            f"Size factors, logarithms and the {TOP_FEATURES:,} most variable columns. Automatic does so if "
+            "the file is known to hold counts, unless you choose row sizes or logarithms yourself."
+        )
+        _choice("Counts of reads or molecules", "counts", COUNTS, help=why)
+    _choice("Size of each row", "normalise", ROW_SIZES)
+    _input(st.toggle, "Take logarithms", "log", help="log(1 + x), for values that span orders of magnitude.")
+    _columns("Logarithms of these columns only", "log_columns", features)
+
+
+def _adjustment_options(dataset: Dataset) -> None:
+    choices = current().data.preparation
+    labels = [name for name in dataset.annotations if name not in dataset.ignored]
+    columns = list(dict.fromkeys([*labels, *_features(dataset)]))
+    why = "Takes its linear effect out of every column. Compare then shows the data before and after."
+    _columns("Adjust for", "adjust_for", columns, help=why)
+    if choices.adjust_for or choices.protect:
+        why = "What you study, such as the treatment. Its effect stays, even where batches are unbalanced."
+        _columns("Protect", "protect", [name for name in columns if name not in choices.adjust_for], help=why)
+    if not columns:
+        st.caption("These data have no labels. Join a table of them first.")
+
+
+def _features(dataset: Dataset) -> list[str]:
+    """Those that can be chosen by name."""
+    if not kind_of(dataset).named_columns or len(dataset.feature_names) > MOST_LISTED_FEATURES:
+        return []
+    added = [name for name in current().data.preparation.add_columns if name in dataset.annotations]
+    return [*dataset.feature_names, *dataset.annotations[added].select_dtypes("number")]
+
+
+def _columns(label: str, name: str, columns: list[str], **options: Any) -> None:
+    """A field that lists columns. Those already chosen stay in the list, though the data may lack them."""
+    session = current()
+    chosen = getattr(session.data.preparation, name)
+    if not (columns or chosen):
+        return
+    bound(
+        st.multiselect,
+        label,
+        list(dict.fromkeys([*columns, *chosen])),
+        key=f"prepare {name}",
+        value=list(chosen),
+        apply=lambda names: session.change(
+            changes.prepare(f"{label}: {listed(names, 3) or 'none'}", **{name: names})
+        ),
+        placeholder="none",
+        **options,
+    )
 
 
 def _text_options() -> None:
@@ -103,7 +205,12 @@ def _input(
 
     def apply(given: Any) -> None:
         said = ("on" if given else "off") if isinstance(given, bool) else given or "none"
-        session.change(changes.prepare(f"{label}: {said}", **{name: read(given)}))
+        choices = {name: read(given)}
+        try:
+            Preparation(**choices)
+        except ChoiceError as error:
+            raise InputError(f'"{label}" cannot be {said}. Use {error.wanted}.') from None
+        session.change(changes.prepare(f"{label}: {said}", **choices))
 
     bound(
         widget,
@@ -127,7 +234,8 @@ def _written(codes: tuple[float, ...]) -> str:
 
 
 def _numbers(text: str) -> list[float]:
-    try:
-        return [float(word) for word in re.split(r"[,;\s]+", text) if word]
-    except ValueError:
-        raise InputError(f"{text!r} is not a list of numbers. Write them like this: 99, -1") from None
+    with suppress(ValueError):
+        numbers = [float(word) for word in re.split(r"[,;\s]+", text) if word]
+        if all(map(math.isfinite, numbers)):
+            return numbers
+    raise InputError(f"{text!r} is not a list of numbers that mean missing. Write them like this: 99, -1")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlens.analysis.offers.evidence import Evidence, named, rounded
+from eigenlens.analysis.offers.evidence import MOST_NAMED, Evidence, named, rounded
 from eigenlens.analysis.offers.offer import Offer
 from eigenlens.arrays import Array, cells
 from eigenlens.data.preparation import matrices
@@ -12,9 +12,11 @@ UNEQUAL_TOTALS = 4  # between the rows at the 5th and the 95th percentile
 ONE_DEPTH = 0.8  # the correlation of the totals of alternate columns, if depth and not one cell makes them
 MOST_RATING = 10  # a sum of ratings is a score, which is not to be divided out
 
-SKEWED = 2.5  # an exponential distribution has 2
-STILL_SKEWED = 1.5  # without the largest hundredth, so that it is a tail and not a few slips
-LONG_TAIL = 4  # the 99th percentile over the median, of the values above zero
+HEAVILY_SKEWED = 3  # an exponential distribution has 2
+SKEWED = (
+    1.5  # a heavily skewed column is still this without its largest hundredth, unlike one with a few slips
+)
+LONG_TAIL, VERY_LONG_TAIL = 3, 5  # the 99th percentile over the median, of the values above zero
 FEWEST_ROWS, FEWEST_LEVELS = 20, 15
 NEARLY_ALL = 0.75
 LOUDEST, DROWNING = 0.01, 0.6  # this share of the columns holds that share of the variance
@@ -31,18 +33,22 @@ def differing_totals(evidence: Evidence) -> Offer | None:
         return None
     if evidence.choices.log or (evidence.is_table and not evidence.share_a_unit):
         return None
-    known = matrices.with_cells(values, np.nan_to_num(cells(values), posinf=0))
     alternate = np.arange(len(evidence.names)) % 2
-    halves = known @ np.column_stack([alternate, 1 - alternate]).astype(known.dtype)
+    sides = np.column_stack([alternate, 1 - alternate]).astype(values.dtype)
+    gaps = ~np.isfinite(cells(values))
+    halves = matrices.with_cells(values, np.where(gaps, 0, cells(values))) @ sides
+    if gaps.any():  # they will be filled, so they count as the row's average
+        halves /= 1 - matrices.with_cells(values, gaps.astype(values.dtype)) @ sides / sides.sum(axis=0)
     halves = halves[halves.sum(axis=1) > 0]
-    if len(halves) < 3 or cells(known).min() < 0:
+    if len(halves) < 3 or (cells(values) < 0).any():
         return None
     totals = halves.sum(axis=1)
     low, high = np.quantile(totals, [0.05, 0.95])
     one_depth = measures or np.corrcoef(np.log1p(halves.T))[0, 1] >= ONE_DEPTH
     if high < UNEQUAL_TOTALS * low or not one_depth:
         return None
-    reason = f"Row totals differ {rounded(totals.max() / totals.min())}-fold, which can hide what rows are made of."
+    ratio = rounded(totals.max() / totals.min())
+    reason = f"Row totals differ {ratio}-fold, which can hide what the rows are made of."
     if measures == "abundances":
         return Offer("totals", reason, "Take log-ratios", {"normalise": "clr"})
     if _are_counts(evidence):
@@ -63,16 +69,14 @@ def skewed_columns(evidence: Evidence) -> Offer | None:
         return None
     if evidence.dataset.measures in ("genotypes", "ratings", "spectra"):
         return None
-    skewed, skewness = _skewed(evidence)
+    skewed, heavily, skewness = _skewed(evidence)
     skewed &= ~evidence.names.isin([*choices.log_columns, *choices.reverse_columns])
-    if skewed.mean() >= NEARLY_ALL and skewed.sum() > 3 and not (evidence.sample[:, ~skewed] < 0).any():
-        reason = f"{skewed.sum():,} of the {len(skewed):,} columns are heavily skewed"
-        return Offer(
-            "logs",
-            f"{reason} (median skewness {np.median(skewness[skewed]):.1f}).",
-            "Take logs",
-            {"log": True},
-        )
+    if not (skewed & heavily).any():
+        skewed[:] = False
+    if skewed.mean() >= NEARLY_ALL and skewed.sum() > MOST_NAMED and not (evidence.sample < 0).any():
+        count, median = f"{skewed.sum():,} of the {len(skewed):,}", np.median(skewness[skewed])
+        reason = f"{count} columns are heavily skewed (median skewness {median:.1f})."
+        return Offer("logs", reason, "Take logs", {"log": True})
     if evidence.share_a_unit:
         return None if choices.log_columns else _drowned(evidence)
     if not skewed.any():
@@ -86,21 +90,26 @@ def skewed_columns(evidence: Evidence) -> Offer | None:
     return Offer("logs", reason, action, {"log_columns": names}, tuple(names))
 
 
-def _skewed(evidence: Evidence) -> tuple[Array, Array]:
-    """A mask of the columns with a long upper tail that log(1 + x) takes in, and every column's skewness."""
+def _skewed(evidence: Evidence) -> tuple[Array, Array, Array]:
+    """Masks of the columns whose tail log(1 + x) takes in, and of the worst of them; and every skewness.
+
+    Only the worst are a reason to offer logarithms, but the milder ones should then get them too.
+    """
     ordered, known = evidence.ordered, evidence.known
     skewness = _skewness(ordered)
     skewed = (skewness >= SKEWED) & (ordered[0] >= 0) & (known >= FEWEST_ROWS)
     skewed &= evidence.levels >= FEWEST_LEVELS
     ordered, known = ordered[:, skewed], known[skewed]
     last = np.floor(0.99 * (known - 1)).astype(int)
-    body = np.where(np.arange(len(ordered))[:, None] <= last, ordered, np.nan)
+    body = _skewness(np.where(np.arange(len(ordered))[:, None] <= last, ordered, np.nan))
     middle = (np.count_nonzero(ordered == 0, axis=0) + known - 1) // 2
     each = np.arange(ordered.shape[1])
-    long_tail = ordered[last, each] >= LONG_TAIL * ordered[middle, each]
+    tail = ordered[last, each] / ordered[middle, each]
     mended = np.abs(_skewness(np.log1p(ordered))) <= skewness[skewed] / 2
-    skewed[skewed] = long_tail & mended & (_skewness(body) >= STILL_SKEWED)
-    return skewed, skewness
+    heavily = np.zeros_like(skewed)
+    heavily[skewed] = (skewness[skewed] >= HEAVILY_SKEWED) & (body >= SKEWED) & (tail >= VERY_LONG_TAIL)
+    skewed[skewed] = mended & (tail >= LONG_TAIL)
+    return skewed, heavily, skewness
 
 
 def _offsets(columns: Array) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import f as f_distribution
+from scipy.special import fdtrc
 
 from eigenlens.analysis.offers.evidence import Evidence
 from eigenlens.analysis.offers.offer import Offer
@@ -65,8 +65,8 @@ def _prepared_sample(evidence: Evidence) -> tuple[Dataset, Prepared]:
         row_ids=dataset.row_ids[rows],
         annotations=dataset.annotations.iloc[rows],
     )
-    missing = "drop" if evidence.choices.missing == "drop" else "median"
-    return some, prepare(some, replace(evidence.choices, keep_labels=(), exclude_rows=(), missing=missing))
+    choices = replace(evidence.choices, keep_labels=(), exclude_rows=())
+    return some, prepare(some, replace(choices, missing="median") if choices.missing == "model" else choices)
 
 
 def _explained(design: Array, scores: Array) -> float:
@@ -75,7 +75,7 @@ def _explained(design: Array, scores: Array) -> float:
     residuals = scores - model @ np.linalg.lstsq(model, scores)[0]
     share = 1 - residuals.var() / scores.var()
     terms, freedom = design.shape[1], len(scores) - model.shape[1]
-    chance = f_distribution.sf(share / terms / ((1 - share) / freedom), terms, freedom)
+    chance = fdtrc(terms, freedom, share / terms / ((1 - share) / freedom))
     return float(share) if chance < CHANCE else 0.0
 
 

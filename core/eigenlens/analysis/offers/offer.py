@@ -7,8 +7,17 @@ from typing import Any, Literal
 from eigenlens.data.preparation import Preparation
 
 OfferKind = Literal[
-    "transpose", "missing code", "far rows", "class", "dates", "not items", "categories", "totals", "logs", "batch"
-]  # fmt: skip
+    "transpose",
+    "missing code",
+    "far rows",
+    "class",
+    "dates",
+    "not items",
+    "categories",
+    "totals",
+    "logs",
+    "batch",
+]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from eigenlens.analysis.offers.evidence import Evidence
 from eigenlens.analysis.offers.offer import Offer
@@ -61,7 +60,7 @@ def samples_in_columns(evidence: Evidence) -> Offer | None:
 
 def _mostly(names: pd.Index, pattern: re.Pattern[str]) -> bool:
     some = names[:: max(len(names) // _READ_NAMES, 1)]
-    return np.mean([bool(pattern.fullmatch(name)) for name in some]) >= MOST
+    return sum(1 for name in some if pattern.fullmatch(name)) >= MOST * len(some)
 
 
 def _have_one_scale(evidence: Evidence) -> bool:
@@ -84,5 +83,5 @@ def _may_be_an_assay(evidence: Evidence) -> bool:
 def _agreement(evidence: Evidence) -> float:
     """The median rank correlation between columns."""
     some = evidence.sample[:, :: -(-len(evidence.names) // _COMPARED_COLUMNS)]
-    correlations = np.corrcoef(rankdata(np.nan_to_num(some), axis=0), rowvar=False)
+    correlations = np.corrcoef(pd.DataFrame(some).fillna(0).rank(), rowvar=False)
     return float(np.median(np.nan_to_num(correlations[np.triu_indices(len(correlations), 1)])))

@@ -15,10 +15,10 @@ from eigenlens.data.tables.table import counted, listed
 
 FEWEST_FEATURES = 2
 MOST_ANSWERS = 11  # a scale from 0 to 10
-FEWEST_ITEMS, FEWEST_YES_NO_ITEMS = 5, 10
+FEWEST_ANSWERS = 3  # columns of 0 and 1 are more often a model's dummies than a test's items
+FEWEST_ITEMS = 5
 MOSTLY_ITEMS = 0.6
 USED_END = 0.01  # of the answers: a scale's ends are ticked, where a count's largest value is a rarity
-MOST_ITEMS = 1000
 
 MOST_LEVELS = 20  # as many indicators would outweigh the other columns
 FEWEST_CATEGORIES = 3
@@ -54,7 +54,7 @@ def date_columns(evidence: Evidence) -> Offer | None:
 
 def not_rating_items(evidence: Evidence) -> Offer | None:
     """The few columns of a questionnaire that are not answers on its scale."""
-    if not evidence.is_table or not FEWEST_ITEMS < len(evidence.names) <= MOST_ITEMS:
+    if not evidence.is_table or not FEWEST_ITEMS < len(evidence.names) <= len(evidence.sample):
         return None
     lows, highs = evidence.quantile(0), evidence.quantile(1)
     ratings = evidence.whole & (highs - lows < MOST_ANSWERS) & (highs > lows)
@@ -62,10 +62,12 @@ def not_rating_items(evidence: Evidence) -> Offer | None:
         return None
     low, high = Counter(zip(lows[ratings], highs[ratings], strict=True)).most_common(1)[0][0]
     on_scale = ratings & (lows == low) & (highs == high)
-    fewest = FEWEST_YES_NO_ITEMS if high - low == 1 else FEWEST_ITEMS
-    if on_scale.sum() < fewest or np.mean(evidence.sample[:, on_scale] == high) < USED_END:
+    if high - low + 1 < FEWEST_ANSWERS:
         return None
-    others = _beside_the_items(evidence, ratings, on_scale, inside=ratings & (lows >= low) & (highs <= high))
+    if on_scale.sum() < FEWEST_ITEMS or np.mean(evidence.sample[:, on_scale] == high) < USED_END:
+        return None
+    near = evidence.whole & (lows >= low - (high - low)) & (highs <= high + (high - low))
+    others = _beside_the_items(evidence, ratings, on_scale, near)
     if not others.any() or np.mean(~others) < MOSTLY_ITEMS:
         return None
     names = list(evidence.names[others])
@@ -74,8 +76,8 @@ def not_rating_items(evidence: Evidence) -> Offer | None:
     return _as_labels(evidence, "not items", reason, names)
 
 
-def _beside_the_items(evidence: Evidence, ratings: Array, on_scale: Array, inside: Array) -> Array:
-    """A mask. A column is an item if it keeps to the scale, or is numbered like others that are ratings."""
+def _beside_the_items(evidence: Evidence, ratings: Array, on_scale: Array, near: Array) -> Array:
+    """A mask. A column is an item if it keeps near the scale, or is numbered like others that are ratings."""
     stems = [re.sub(r"\d+.*", "#", name) for name in evidence.names]
     families = Counter(stem for stem, is_rating in zip(stems, ratings, strict=True) if is_rating)
     numbered = np.array([stem.endswith("#") and families[stem] > 1 for stem in stems])
@@ -83,7 +85,7 @@ def _beside_the_items(evidence: Evidence, ratings: Array, on_scale: Array, insid
     short_names = np.array([len(name.split()) <= 3 for name in evidence.names])  # not a question's wording
     if numbered[on_scale].mean() >= MOSTLY_ITEMS:
         return ~numbered & (~on_scale | (personal & short_names))
-    return ~numbered & (~inside | (personal & short_names))
+    return ~numbered & (~near | (personal & short_names))
 
 
 def _as_labels(evidence: Evidence, kind: OfferKind, reason: str, names: list[str]) -> Offer | None:

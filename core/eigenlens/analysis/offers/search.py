@@ -16,12 +16,12 @@ from eigenlens.data.preparation.given import recognise
 FINDERS: dict[OfferKind, Callable[[Evidence], Offer | None]] = {
     "transpose": orientation.samples_in_columns,
     "missing code": slips.missing_codes,
+    "totals": amounts.differing_totals,
     "far rows": slips.far_rows,
     "class": roles.class_column,
     "dates": roles.date_columns,
     "not items": roles.not_rating_items,
     "categories": roles.unused_categories,
-    "totals": amounts.differing_totals,
     "logs": amounts.skewed_columns,
     "batch": batches.batch_effect,
 }

@@ -7,20 +7,24 @@ from eigenlens.analysis.offers.offer import Offer
 from eigenlens.arrays import Array, dense
 from eigenlens.data.preparation import matrices
 from eigenlens.data.preparation.filling import is_code
+from eigenlens.data.preparation.units import MANY_COLUMNS
 from eigenlens.data.tables.table import counted, listed
 
 _NINES = [float(10**digits - less) for digits in range(2, 10) for less in (1, 2, 3)]  # 99, 98, 97, 999, …
 HIGH_CODES = (8.0, 9.0, 77.0, 88.0, 777.0, 888.0, 8888.0, 99.9, 99.99, 999.9, 999.99, 9999.9, *_NINES)
 LOW_CODES = (-1.0, -2.0, -7.0, -999.25, *(-code for code in HIGH_CODES))
-FEWEST_REPEATS = 3
-GAP = 0.15  # of the other values' range, between them and a code that recurs
-WIDE_GAP = 3  # for a code that does not
-SPIKE = 3  # times as many cells as lie within a gap's width beside it: a tail thins out, and a code does not
+FEWEST_REPEATS, MANY_REPEATS = 3, 10
+GAP, CLEAR_GAP, WIDE_GAP = 0.15, 0.5, 3
+"""Of the other values' range, between them and a code that is in many cells, in a few, or in one."""
+SPIKE = 3  # times the usual step between values, or times the cells at the value beside it
 MOST_CODED = 0.6  # of a column's cells
 MOST_COLUMNS = 2000  # wider data come from an instrument, and some column ends at 99 by chance
 
 FEWEST_ROWS, MOST_FAR_ROWS = 10, 3
 APART = 8  # times further out than any other row
+APART_THROUGHOUT = (
+    2  # enough in wide data, where distances agree closely, if most of its cells are that far out
+)
 APART_FROM_A_TAIL = 200  # the most that is asked where the others have a long tail themselves
 
 
@@ -74,14 +78,15 @@ def _stand_apart(levels: Array, counts: Array, first: int, *, below_zero: bool) 
         return False
     step = np.median(np.diff(rest))
     if below_zero and rest[-1] <= 0:  # the only negative values; but -1, 0, 1 may be a scale
-        return bool(gap > step and first > 2) or cells > SPIKE * counts[first - 1]
+        apart = (gap > step and first > 2) or cells > SPIKE * counts[first - 1]
+        return bool(gap > SPIKE * step or (apart and cells >= MANY_REPEATS))
     if gap <= step or gap < GAP * span:
         return False
-    is_scale = first == span + 1 and counts[:first].min() >= FEWEST_REPEATS  # every answer is in use
-    beside = counts[:first][rest > rest[-1] - gap].sum()
-    return bool(
-        (is_scale and first > 2) or (levels[-1] > 9 and cells >= beside / SPIKE and gap > SPIKE * step)
-    )
+    if abs(levels[-1]) <= 9:  # beside a scale whose every answer is in use; 8 is a code only along with 9
+        in_use = first == span + 1 and counts[:first].min() >= FEWEST_REPEATS
+        clear = gap >= SPIKE or cells >= MANY_REPEATS
+        return bool(in_use and clear and levels[-1] == 9 and (below_zero or rest[0] in (0, 1)))
+    return bool(gap > SPIKE * step and (cells >= MANY_REPEATS or gap >= CLEAR_GAP * span))
 
 
 def far_rows(evidence: Evidence) -> Offer | None:
@@ -97,27 +102,35 @@ def far_rows(evidence: Evidence) -> Offer | None:
     centres = scaled(evidence.quantile(0.5))
     spreads = scaled(evidence.quantile(0.9)) - scaled(evidence.quantile(0.1))
     weights = np.where(spreads > 0, 1 / spreads, 0)
-    distances = np.empty(rows)
-    for part in matrices.blocks(*evidence.values.shape):
-        offsets = (scaled(evidence.values[part]) - centres) * weights
-        offsets[np.isnan(offsets)] = 0
-        distances[part] = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    order, usual = np.argsort(-distances), np.median(distances)
+
+    def offsets(rows: slice | Array) -> Array:
+        found = (scaled(evidence.values[rows]) - centres) * weights
+        found[np.isnan(found)] = 0
+        return found
+
+    parts = map(offsets, matrices.blocks(*evidence.values.shape))
+    distances = np.sqrt(np.concatenate([np.einsum("ij,ij->i", part, part) for part in parts]))
+    order, usual = np.argsort(-distances)[: MOST_FAR_ROWS + 1], np.median(distances)
+    sizes = np.abs(offsets(order))
+    typical, wide = np.median(sizes, axis=1), len(evidence.names) >= MANY_COLUMNS
     for count in range(min(MOST_FAR_ROWS, rows // FEWEST_ROWS), 0, -1):
         nearest, rest = distances[order[count - 1]], distances[order[count]]
-        if rest > 0 and nearest / rest >= np.clip(2 * rest / usual, APART, APART_FROM_A_TAIL):
-            offsets = np.abs((scaled(evidence.values[order[0]]) - centres) * weights)
-            column = evidence.names[np.nan_to_num(offsets).argmax()]
-            return _exclusion(list(evidence.draft.row_ids[order[:count]]), nearest / rest, column)
+        throughout = wide and typical[:count].min() > APART_THROUGHOUT * typical[count] > 0
+        needed = np.clip(2 * rest / usual, APART_THROUGHOUT if throughout else APART, APART_FROM_A_TAIL)
+        if rest > 0 and nearest / rest >= needed:
+            where = "across its columns" if count == 1 else "across their columns"
+            if not throughout:
+                where = f"most of all in {listed([evidence.names[sizes[0].argmax()]])}"
+            return _exclusion(list(evidence.draft.row_ids[order[:count]]), nearest / rest, where)
     return None
 
 
-def _exclusion(ids: list[str], ratio: float, column: str) -> Offer:
+def _exclusion(ids: list[str], ratio: float, where: str) -> Offer:
     subject = f"Row {named(ids)} is" if len(ids) == 1 else f"Rows {named(ids)} are"
     how_far = f"{rounded(ratio)} times" if np.isfinite(ratio) else "vastly"
     return Offer(
         "far rows",
-        f"{subject} {how_far} further out than the rest, most of all in {listed([column])}.",
+        f"{subject} {how_far} further out than the rest, {where}.",
         "Exclude it" if len(ids) == 1 else "Exclude them",
         {"exclude_rows": ids},
         tuple(ids),

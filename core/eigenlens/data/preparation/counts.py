@@ -10,13 +10,17 @@ from eigenlens.errors import InputError
 TOP_FEATURES = 2000  # the custom for single cells, and ample for bulk samples
 
 
-def for_counts(dataset: Dataset, choices: Preparation) -> tuple[Preparation, list[str]]:
-    """The choices with `counts` settled as "normalise" or "raw", and with what follows from that; and a note.
-
-    Whoever chose row sizes or logarithms has a preparation of their own, which "auto" leaves alone.
-    """
+def is_for_counts(dataset: Dataset, choices: Preparation) -> bool:
+    """Whoever chose row sizes or logarithms has a preparation of their own, which "auto" leaves alone."""
+    if choices.counts != "auto":
+        return choices.counts == "normalise"
     own = choices.log or choices.log_columns or choices.normalise != "none"
-    if choices.counts == "raw" or (choices.counts == "auto" and (own or dataset.measures != "counts")):
+    return dataset.measures == "counts" and not own
+
+
+def for_counts(dataset: Dataset, choices: Preparation) -> tuple[Preparation, list[str]]:
+    """The choices with `counts` settled as "normalise" or "raw", and what follows from that; and a note."""
+    if not is_for_counts(dataset, choices):
         return replace(choices, counts="raw"), []
     if choices.counts == "normalise" and _has_negative_counts(dataset, choices):
         raise InputError("Counts cannot be negative, and some of these values are. Leave the counts raw.")

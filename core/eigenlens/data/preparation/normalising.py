@@ -61,7 +61,7 @@ class Normaliser(_RowSizes):
 
 @dataclass(frozen=True, eq=False)
 class SizeFactors(_RowSizes):
-    """Each row's median ratio to the typical row (Anders and Huber 2010). A few huge counts cannot move it."""
+    """Each row's median ratio to the typical row (Anders and Huber 2010). Huge counts cannot move it."""
 
     columns: Array
     """Positions of those that no fitted row lacks."""

@@ -65,7 +65,7 @@ def slide(
         "title": scene.title,
         "panels": [panel_content(picture, publish) for picture in scene.pictures],
         "aside": blocks.to_plain(aside),
-        "below": blocks.to_plain([*scene.selection, *measures, *below, *scene.details]),
+        "below": blocks.to_plain([*scene.warning, *scene.selection, *measures, *below, *scene.details]),
     }
 
 

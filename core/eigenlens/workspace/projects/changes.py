@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from eigenlens.analysis.offers.offer import Offer, added_to
 from eigenlens.data.dataset import Dataset
-from eigenlens.data.tables.table import counted, made_unique
+from eigenlens.data.tables.table import counted, listed, made_unique
 from eigenlens.errors import InputError
 from eigenlens.methods.result import Result
 from eigenlens.workspace.projects.names import ComponentName, matched
@@ -41,6 +42,41 @@ def rename(name: str) -> Change:
 
 def prepare(name: str, **choices: Any) -> Change:
     return of_data(name, lambda data: data.with_preparation(**choices))
+
+
+def take_offer(offer: Offer, dataset: Dataset) -> Change:
+    """For any offer but that to transpose, which is another reading of the file."""
+
+    def edit(data: Data) -> Data:
+        if "drop_columns" in offer.keywords or "add_columns" in offer.keywords:
+            for column in offer.subjects:
+                data = data.with_role(
+                    dataset, column, "feature" if "add_columns" in offer.keywords else "label"
+                )
+            return data
+        return data.with_preparation(**added_to(data.preparation, offer.keywords))
+
+    return of_data(f"{offer.action} ({listed(offer.subjects, 2)})" if offer.subjects else offer.action, edit)
+
+
+def dismiss_offer(offer: Offer) -> Change:
+    def edit(project: Project) -> Project:
+        return replace(project, dismissed_offers=tuple(sorted({*project.dismissed_offers, offer.kind})))
+
+    return Change(f'Dismiss "{offer.action}"', edit)
+
+
+def restore_offers() -> Change:
+    return Change("Bring back the dismissed offers", lambda project: replace(project, dismissed_offers=()))
+
+
+def set_column_codes(column: str, codes: Sequence[float]) -> Change:
+    """With none, the column has no missing codes of its own."""
+
+    def edit(data: Data) -> Data:
+        return data.with_preparation(column_codes=dict(data.preparation.column_codes) | {column: codes})
+
+    return of_data(f'Set the missing codes of "{column}"', edit)
 
 
 def exclude(rows: Sequence[str]) -> Change:

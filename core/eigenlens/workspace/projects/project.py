@@ -157,6 +157,8 @@ class Project:
     name: str
     data: Data
     story: Annotated[tuple[Step, ...], Field(max_length=MOST_STEPS)] = ()
+    dismissed_offers: tuple[str, ...] = ()
+    """The kinds of offer that are not to be made again."""
 
     def step(self, step_id: str | None) -> Step | None:
         return next((step for step in self.story if step.id == step_id), None)

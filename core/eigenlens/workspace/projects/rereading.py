@@ -99,7 +99,7 @@ def replace_data(
         return Step(step.id, view if keep_model else view.unzoomed(), data)
 
     def edit(project: Project) -> Project:
-        return Project(project.name, moved(project.data), tuple(map(moved_step, project.story)))
+        return replace(project, data=moved(project.data), story=tuple(map(moved_step, project.story)))
 
     return Change("Replace the data, keeping the model" if keep_model else "Replace the data", edit)
 

@@ -62,7 +62,7 @@ class Display:
     """The switches and tabs of the pages. None leaves a choice to the data."""
 
     names: bool | None = None
-    data_tab: Literal["preview", "columns", "correlation", "covariance", "vocabulary"] = "preview"
+    data_tab: Literal["preview", "columns", "samples", "correlation", "covariance", "vocabulary"] = "preview"
     compare_tab: Literal["pictures", "components"] = "pictures"
     factorisations: Annotated[tuple[Panel, ...], Field(max_length=len(METHODS))] = (
         Panel("vq"),

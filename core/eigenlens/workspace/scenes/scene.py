@@ -11,6 +11,7 @@ from eigenlens.methods.result import Result
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.projects.project import Data
 from eigenlens.workspace.projects.view import Display, Panel, PanelKey, View
+from eigenlens.workspace.scenes.adjustment import before_and_after_blocks, warning_blocks
 from eigenlens.workspace.scenes.context import Context, unfinished
 from eigenlens.workspace.scenes.fetching import Fetcher
 from eigenlens.workspace.scenes.pages import components, fa, keyfeatures, lsa, maps, parts, pca, svd
@@ -114,6 +115,11 @@ class Scene:
         listed = self.layout is not None and self.layout.lists_neighbours
         return selection_blocks(self.context, neighbours=not listed)
 
+    @property
+    def warning(self) -> list[Block]:
+        """What must be read before the pictures are."""
+        return warning_blocks(self.context)
+
     @cached_property
     def measured(self) -> list[Picture]:
         """The pictures that the quality table is of. A fit that is shown in another way has its usual one."""
@@ -140,7 +146,9 @@ class Scene:
     def details(self) -> list[Block]:
         if self.layout:
             return self._section(self.layout.details)
-        return components.error_blocks(self.context, self.fits) if self.shows_equations else []
+        if self.shows_equations:
+            return components.error_blocks(self.context, self.fits)
+        return before_and_after_blocks(self.context)
 
     def _section(self, section: Section) -> list[Block]:
         (fitted,) = self.fits

@@ -7,6 +7,7 @@ inside one, needs a default, and none may be renamed.
 from dataclasses import is_dataclass
 from typing import Any, get_args, get_type_hints
 
+from eigenlens.analysis.adjustment import BeforeAndAfter
 from eigenlens.analysis.axes.lineage import Lineage
 from eigenlens.analysis.axes.relations import Relations
 from eigenlens.analysis.axes.target import TargetFit
@@ -20,11 +21,13 @@ from eigenlens.analysis.held_out import HeldOutError
 from eigenlens.analysis.measures import Quality
 from eigenlens.analysis.neighbours import NearestRows, TrueNeighbours
 from eigenlens.analysis.numerical_rank import NumericalRank
+from eigenlens.analysis.offers import Offers
 from eigenlens.analysis.outliers import Outliers
 from eigenlens.analysis.perplexity import PerplexityAdvice
 from eigenlens.analysis.placement import Placement
 from eigenlens.analysis.rank import Advice
 from eigenlens.analysis.reliability import Reliability
+from eigenlens.analysis.sample_check import SampleCheck
 from eigenlens.analysis.signatures import GroupSignatures
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.preparation import Prepared
@@ -46,6 +49,7 @@ def _classes_in(*hints: Any) -> dict[str, type]:
 
 _ANSWERS = (
     Advice,
+    BeforeAndAfter,
     Clusters,
     Cohesion,
     Compression,
@@ -57,11 +61,13 @@ _ANSWERS = (
     Lineage,
     NearestRows,
     NumericalRank,
+    Offers,
     Outliers,
     PerplexityAdvice,
     Placement,
     Relations,
     Reliability,
+    SampleCheck,
     TargetFit,
     TrueNeighbours,
 )

@@ -171,13 +171,14 @@ class CheckTable(Task[bool]):
 class Describe(Task[Summary]):
     of: Source
     missing_codes: tuple[float, ...] = ()
+    column_codes: tuple[tuple[str, tuple[float, ...]], ...] = ()
 
     @property
     def source(self) -> Source:
         return self.of
 
     def run(self, work: Work) -> Summary:
-        return summarise(work.obtain(self.of), self.missing_codes)
+        return summarise(work.obtain(self.of), self.missing_codes, self.column_codes)
 
 
 @dataclass(frozen=True)
