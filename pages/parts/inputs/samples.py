@@ -29,8 +29,6 @@ def sample_check() -> None:
             Chart("sample distributions", samples.distributions(check), 320),
             Text(check.detail),
             Chart("sample correlations", samples.correlations(check), 560),
-            Text(
-                "The correlation of each pair of samples, over those values. A failed sample is a faint cross."
-            ),
+            Text("Each pair's correlation, over those values. A failed sample is a faint cross."),
         ]
     )

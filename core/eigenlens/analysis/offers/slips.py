@@ -78,7 +78,8 @@ def _stand_apart(levels: Array, counts: Array, first: int, *, below_zero: bool) 
         return False
     step = np.median(np.diff(rest))
     if below_zero and rest[-1] <= 0:  # the only negative values; but -1, 0, 1 may be a scale
-        apart = (gap > step and first > 2) or cells > SPIKE * counts[first - 1]
+        spike = first == len(levels) - 1 and cells > SPIKE * counts[first - 1]
+        apart = spike or (gap > step and first > 2)
         return bool(gap > SPIKE * step or (apart and cells >= MANY_REPEATS))
     if gap <= step or gap < GAP * span:
         return False
