@@ -1,0 +1,15 @@
+"""What decides how this machine rounds. A neighbour map amplifies the last bit, so its points depend on it."""
+
+import numba
+import numpy as np
+import scipy.linalg
+from llvmlite.binding import get_host_cpu_name
+from threadpoolctl import threadpool_info
+
+
+def rounding():
+    scipy.linalg.svd(np.eye(2))  # loads both libraries' BLAS
+    kernels = sorted(
+        {str(each.get("architecture")) for each in threadpool_info() if each["user_api"] == "blas"}
+    )
+    return [numba.config.CPU_NAME or get_host_cpu_name(), *kernels]
