@@ -40,14 +40,14 @@ def page() -> None:
     dataset = ask(data.source, "Reading the data")
     if dataset is None:
         if own and session.requests.failure(data.source):
-            reading_options(data.source.reading, None, reread)
+            reading_options(data.source, None, reread)
         return
     main, side = st.columns([3, 1], gap="medium")
     with side:
         preparation_options(dataset)
         if own:
             with st.expander("How the file is read"):
-                reading_options(data.source.reading, dataset, reread)
+                reading_options(data.source, dataset, reread)
             with st.expander("Labels from a second table"):
                 joined_tables(dataset)
             with st.expander("Replace the data"):
@@ -60,7 +60,7 @@ def page() -> None:
             say(dataset.name, "name", fit=True)
             say("{:,} samples x {:,} features".format(*dataset.values.shape), fit=True)
             if own and kind_of(dataset).transposable:
-                transpose_switch(data.source.reading, reread)
+                transpose_switch(dataset.turned, reread)
             if data.model:
                 st.button(
                     "Refit on these data", size="small", on_click=session.change, args=[changes.refit()]

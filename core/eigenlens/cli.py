@@ -87,6 +87,8 @@ def inspect(files: Sequence[Path], **options: Any) -> None:
         "Image size": dataset.image_shape and " x ".join(map(str, dataset.image_shape)),
         "Ids": f"{dataset.id_name or 'row'}: {listed(dataset.row_ids[:4])}{', ...' if rows > 4 else ''}",
         "Features": ", ".join(dataset.feature_names[:30]) + (", ..." if features > 30 else ""),
+        "Described": ", ".join(() if dataset.feature_annotations is None else dataset.feature_annotations),
+        "Measures": dataset.measures,
         "Labels": ", ".join(name for name in dataset.annotations if name not in dataset.ignored),
         "Ignored": ", ".join(dataset.ignored),
         "Colour by": default_label(dataset.annotations, dataset.ignored),

@@ -71,6 +71,10 @@ def fit(data: Any, method: str, *, seed: int = 0, progress: bool | None = None, 
         them, that a term may occur in; whether two-word phrases count.
     transpose, header, id_column, text_column, sheet, encoding, decimal, annotations
         How to read a table, and a second table of labels to join to it: see `load`.
+    recognise, answer_order, day_first, name_features_by
+        Whether to recognise exports and the like; how to read answers and dates; what names the features.
+    pivot, pivot_rows, pivot_columns, pivot_values, pivot_repeats
+        How to make a long table wide: see `load`.
     image_size, image_shape, colour
         Images: the longer side in pixels; the shape of a row of pixels; whether to keep colour.
 

@@ -200,4 +200,5 @@ def place(result: Result, new_rows: Any) -> pd.DataFrame:
     [False, True]
     """
     with serial_blas():
-        return placement(checked_result("place", result), load(new_rows)).table
+        scales = checked_result("place", result).dataset.answer_scales
+        return placement(result, load(new_rows, answer_order=scales)).table

@@ -29,8 +29,16 @@ def _pairs(
     return kept or None
 
 
+def _scales(
+    _context: click.Context, _option: click.Parameter, texts: Sequence[str]
+) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(step.strip() for step in text.split("<")) for text in texts)
+
+
 READING = [
-    click.option("--transpose", is_flag=True, help="The samples are the file's columns."),
+    click.option(
+        "--transpose/--no-transpose", default=None, help="Whether the samples are the file's columns."
+    ),
     click.option("--id-column", help="The column that names the rows."),
     click.option("--text-column", help="Analyse this column as text."),
     click.option("--annotations", type=click.Path(path_type=Path), help="A table of labels, joined by id."),
@@ -41,6 +49,24 @@ READING = [
     click.option("--image-size", type=int, help="Working size of images: the longer side."),
     click.option("--colour", is_flag=True, help="Keep images in colour."),
     click.option("--image-shape", callback=_shape, metavar="HxW", help="Each row is an image of this size."),
+    click.option(
+        "--recognise/--no-recognise", default=True, help="Recognise exports, answers, units and so on."
+    ),
+    click.option("--pivot/--no-pivot", default=None, help="Whether the table is long, with a row a value."),
+    click.option("--pivot-rows", multiple=True, help="A column of a long table that names the samples."),
+    click.option("--pivot-columns", multiple=True, help="One that names the features."),
+    click.option("--pivot-values", help="The one that holds the numbers."),
+    click.option(
+        "--pivot-repeats",
+        type=click.Choice(["mean", "median", "sum", "first", "last"]),
+        default="mean",
+        help="How several values for one cell combine.",
+    ),
+    click.option(
+        "--answer-order", multiple=True, callback=_scales, metavar="LOW<...<HIGH", help="Answers in words."
+    ),
+    click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2024."),
+    click.option("--name-features-by", help="An annotation of the features, such as a gene's symbol."),
 ]
 PREPARING = [
     click.option(

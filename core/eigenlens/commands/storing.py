@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -44,8 +44,12 @@ def stored_data(cache: Cache, paths: Sequence[Path], **options: Any) -> tuple[Da
     work = Work(cache, lambda step: None)
     with serial_blas():
         dataset = work.obtain(data.source)
-        if dataset.unjoined and not work.obtain(CheckTable(data.source, *dataset.unjoined)):
-            raise InputError(f"The ids in {annotations} name the columns, not the rows. Use --transpose.")
+        if tables and not work.obtain(CheckTable(replace(data.source, tables=()), *tables)):
+            if dataset.unjoined:
+                raise InputError(f"The ids in {annotations} name the columns, not the rows. Use --transpose.")
+            if "transpose" not in reading and data.source.reading.recognise:
+                data = replace(data, source=replace(data.source, reading=Reading(**reading, transpose=True)))
+                dataset = work.obtain(data.source)
         work.recall(data.prepare.key, lambda: prepare(dataset, data.preparation))
     if label and dataset.column(label) is None:
         raise InputError(f"There is no column {label!r}. See the columns with: eigenlens inspect")

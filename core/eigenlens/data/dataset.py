@@ -11,6 +11,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from eigenlens.arrays import Matrix
+from eigenlens.data.paths import short_names
+from eigenlens.data.reading import Pivot
 
 KindName = Literal["table", "images", "text", "vectors"]
 Measure = Literal["counts", "abundances", "intensities", "expression", "genotypes", "ratings", "spectra"]
@@ -67,6 +69,12 @@ class Dataset:
         Features that could be a spreadsheet's day numbers.
     turned : bool
         The samples were the columns of the file.
+    dates : tuple of str
+        The annotations that hold dates, as ISO 8601 text. They colour by time, even if among `ignored`.
+    answer_scales : tuple of tuple of str
+        The answers in words that were read as 1, 2, 3 and so on.
+    pivot : Pivot or None
+        For a long table: the columns that gave the rows, the features and the values.
     """
 
     values: Matrix
@@ -91,6 +99,9 @@ class Dataset:
     likely_labels: tuple[str, ...] = ()
     possible_dates: tuple[str, ...] = ()
     turned: bool = False
+    dates: tuple[str, ...] = ()
+    answer_scales: tuple[tuple[str, ...], ...] = ()
+    pivot: Pivot | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.values, np.ndarray):
@@ -106,6 +117,11 @@ class Dataset:
     def has_named_vectors(self) -> bool:
         """As with word vectors: a column means nothing by itself, so rows must speak for a pattern."""
         return self.kind == "vectors" and self.id_name is not None
+
+    @cached_property
+    def row_names(self) -> pd.Index:
+        """The ids as a screen shows them: in a table, file paths lose what they all share."""
+        return short_names(self.row_ids) if self.kind == "table" else self.row_ids
 
     def column(self, name: str) -> pd.Series | None:
         """An annotation or a feature by name.

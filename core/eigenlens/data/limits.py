@@ -9,7 +9,7 @@ UNITS_AND_REMEDIES = {
     "files": ("files", "Use fewer files"),
     "pixels": ("pixels", "Scale the image down"),
     "cells": ("cells", "Use fewer rows or columns"),
-    "sheet_cells": ("cells in one sheet", "Delete stray cells, save it as CSV"),
+    "sheet_cells": ("cells in one sheet or JSON table", "Delete stray cells or keys, save it as CSV"),
     "memory": ("bytes of working memory", "Use fewer rows or columns"),
     "columns": ("columns", "Use fewer columns"),
 }

@@ -3,9 +3,10 @@
 import gzip
 import io
 import os
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,7 @@ from typing import IO
 from eigenlens.data.limits import check
 from eigenlens.errors import InputError
 
+_UTF8_FLAG = 0x800
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -99,11 +101,19 @@ def _expand(path: Path, prefix: str) -> Iterator[File]:
         check("bytes", path.stat().st_size, path.name)
         archive = zipfile.ZipFile(path)  # closes when the last of its files is dropped
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            name = member.filename.replace("\\", "/").lstrip("/")
+            name = _member_name(member).replace("\\", "/").lstrip("/")
             if not member.is_dir() and not is_litter(name):
                 yield File(prefix + name, member.file_size, partial(archive.open, member))
     else:
         yield _on_disk(path, path.name)
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and ZIP's default is an old DOS code page."""
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return unicodedata.normalize("NFC", member.filename.encode("cp437").decode())
+    return member.filename
 
 
 def _on_disk(path: Path, name: str) -> File:

@@ -132,7 +132,8 @@ def weights(result: Result, colours: Colouring) -> Figure:
     heat = {
         "type": "heatmap",
         "z": numbers(scores[order].T),
-        "text": [[plain(name, 60) for name in result.row_ids[order]]] * result.rank,
+        "text": [[plain(name, 60) for name in result.dataset.row_names[result.prepared.rows[order]]]]
+        * result.rank,
         "hovertemplate": "%{text}<br>%{z:.3~g}<extra></extra>",
         **({"colorscale": DIVERGING, "zmid": 0} if scores.min() < 0 else {"colorscale": RISING}),
         "colorbar": {"thickness": 10, "outlinewidth": 0},

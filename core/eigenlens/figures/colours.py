@@ -1,6 +1,7 @@
 """One colour for each label, the same in every figure and whatever rows are filtered out."""
 
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from plotly.colors import sequential
 
 from eigenlens.arrays import Array
-from eigenlens.data.colouring import is_categorical
+from eigenlens.data.colouring import as_times, is_categorical
 from eigenlens.figures.style import ACCENT, PALETTE, short
 
 SHAPES = ("circle", "square", "diamond", "cross")
@@ -49,8 +50,12 @@ def colouring(column: pd.Series | None, rows: Array) -> Colouring:
     """Colours for these rows of a data set's column."""
     if column is None:
         return Colouring("", np.zeros(len(rows), np.uint8), (Group("", ACCENT),))
-    ramp = not is_categorical(column)
-    codes, groups = _levels(column) if ramp else _groups(column)
+    times = as_times(column)
+    if times is not None and times.nunique() > len(PALETTE):  # a few dates are batches, and sort as text
+        ramp, (codes, groups) = True, _time_levels(times)
+    else:
+        ramp = not is_categorical(column)
+        codes, groups = _levels(column) if ramp else _groups(column)
     groups.append(Group("missing", UNKNOWN))
     codes = np.where(codes < 0, len(groups) - 1, codes)[rows].astype(np.uint8)
     counts = np.bincount(codes, minlength=len(groups)).tolist()
@@ -81,7 +86,14 @@ def _natural(text: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold())
 
 
-def _levels(column: pd.Series) -> tuple[Array, list[Group]]:
+def _time_levels(times: pd.Series) -> tuple[Array, list[Group]]:
+    start = times.min()
+    seconds = (times - start).dt.total_seconds()
+    layout = "%Y-%m-%d" if times.max() - start > pd.Timedelta(days=2) else "%Y-%m-%d %H:%M"
+    return _levels(seconds, lambda value: (start + pd.Timedelta(seconds=round(value))).strftime(layout))
+
+
+def _levels(column: pd.Series, named: Callable[[float], str] = short) -> tuple[Array, list[Group]]:
     """Steps between the 1st and 99th percentiles, so that one outlier does not take the whole scale."""
     values = column.to_numpy(np.float64, na_value=np.nan)
     known = np.isfinite(values)
@@ -91,7 +103,7 @@ def _levels(column: pd.Series) -> tuple[Array, list[Group]]:
     steps = np.linspace(0, len(anchors) - 1, LEVELS)
     mixed = np.column_stack([np.interp(steps, np.arange(len(anchors)), channel) for channel in anchors.T])
     groups = [
-        Group(short(value), "#" + bytes(colour.astype(np.uint8)).hex())
+        Group(named(value), "#" + bytes(colour.astype(np.uint8)).hex())
         for value, colour in zip(np.linspace(low, high, LEVELS), mixed, strict=True)
     ]
     return np.where(known, np.rint(shares * (LEVELS - 1)), -1), groups

@@ -186,7 +186,7 @@ def in_three_dimensions(result: Result, axes: Sequence[int], colours: Colouring,
 
     def trace(rows: Array, marker: dict[str, Any]) -> dict[str, Any]:
         x, z, y = (numbers(result.scores[rows, index]) for index in axes)
-        text = [plain(name, 60) for name in result.row_ids[rows]]
+        text = [plain(name, 60) for name in result.dataset.row_names[result.prepared.rows[rows]]]
         return {
             "type": "scatter3d",
             "mode": "markers",

@@ -258,7 +258,9 @@ class Result(Fit):
         ndarray of shape (new rows, rank)
         """
         with serial_blas():
-            return self._scores_of(self.prepared.recipe.apply(load(new_rows)))
+            return self._scores_of(
+                self.prepared.recipe.apply(load(new_rows, answer_order=self.dataset.answer_scales))
+            )
 
     def _scores_of(self, X: Matrix) -> Array:
         if self.method.transform is None:

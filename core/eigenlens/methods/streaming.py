@@ -148,7 +148,7 @@ def _moments(features: list[str], sampled: Array, block: Block) -> Moments:
 
 def _roles(head: pd.DataFrame, dropped: Sequence[str]) -> tuple[list[str], str | None]:
     """The features and the id column, as `load` finds them in the first rows."""
-    first = load(head)
+    first = load(head, transpose=False, pivot=False)
     if unknown := [name for name in dropped if name not in head]:
         raise InputError(
             f"The data has no column {listed(unknown)}. Check the names of the columns to leave out."

@@ -18,7 +18,9 @@ from pages.server.lifespan import workspace
 
 def joined_tables(dataset: Dataset) -> None:
     session, library = current(), workspace().library
-    st.caption("Its rows are matched to these by id. Several tables can be joined.")
+    st.caption(
+        "Its rows are matched by id to these samples, or to the features. Several tables can be joined."
+    )
     uploader("Upload labels", join)
     joined, saved = session.data.source.tables, session.tab.saved
     for upload in library.tables(saved) if saved else joined:

@@ -1,6 +1,5 @@
 """Starting a project: from files, pasted cells, a bundle or an example."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from eigenlens.data.tables.table import made_unique
 from eigenlens.figures.kinds import presenter
 from eigenlens.workspace.exports import bundle
 from eigenlens.workspace.projects.project import PASTED, Data, Project, project_name
+from eigenlens.workspace.projects.rereading import reread_source
 from eigenlens.workspace.projects.view import View
 from eigenlens.workspace.tasks.fitting import EXAMPLE, Source
 from pages.parts.inputs.reading import reading_options
@@ -20,7 +20,7 @@ from pages.parts.inputs.uploads import Files, file_picker, stored
 from pages.parts.state.session import current
 from pages.server.lifespan import workspace
 
-FORMATS = "Tables (CSV, TSV, Excel, Parquet, JSON, SPSS, Stata), images, text or vectors. A ZIP works too."
+FORMATS = "A table with any sample sheets, an instrument's export, images, text or vectors. A ZIP works too."
 MOST_CATEGORIES, EXAMPLES_ACROSS = 50, 3
 
 
@@ -101,12 +101,12 @@ def _trial(data: Data) -> None:
         return
 
     def reread(_: str, **choices: Any) -> None:
-        _try(Data(replace(data.source, reading=replace(data.source.reading, **choices))))
+        _try(Data(reread_source(data, choices)))
 
     with st.container(horizontal=True):
         cancel_button("Dismiss")
         with st.popover("Read it another way"):
-            reading_options(data.source.reading, dataset, reread, on_trial=True)
+            reading_options(data.source, dataset, reread, on_trial=True)
         if dataset and len(dataset.feature_names) < 2 and (added := _with_categories(data, dataset)) != data:
             st.button("Use its categories as features", on_click=_try, args=[added])
 

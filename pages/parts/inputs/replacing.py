@@ -98,4 +98,4 @@ class Replacement:
             _try(Replacement(self.upload, self.choices | choices))
 
         with st.popover("Read it another way"):
-            reading_options(self._in(current().data.source).reading, dataset, reread, on_trial=True)
+            reading_options(self._in(current().data.source), dataset, reread, on_trial=True)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from eigenlens.workspace.projects import changes, rereading
 from eigenlens.workspace.tasks.fitting import CheckTable, Task
+from pages.parts.inputs.uploads import discard_refused
 from pages.parts.state.session import Halt, current
 from pages.parts.widgets.blocks import ask
 from pages.server.lifespan import workspace
@@ -15,7 +16,12 @@ T = TypeVar("T")
 
 
 def cancel_button(label: str = "Cancel") -> None:
-    st.button(label, key="end trial", on_click=setattr, args=[current(), "trial", None])
+    st.button(label, key="end trial", on_click=_end_trial)
+
+
+def _end_trial() -> None:
+    current().trial = None
+    discard_refused()
 
 
 def tried(task: Task[T], doing: str) -> T | None:
@@ -62,12 +68,17 @@ def join(upload: str) -> None:
 
 def _joining(upload: str) -> None:
     session, name = current(), workspace().store.upload_name(upload)
-    names_rows = tried(CheckTable(session.data.source, upload), "Matching the ids")
-    if names_rows is None:
+    dataset = tried(session.data.source, "Reading the data")
+    names_rows = dataset and tried(CheckTable(session.data.source, upload), "Matching the ids")
+    if dataset is None or names_rows is None:
         cancel_button("Dismiss")
         return
     session.trial = None
     session.change(changes.join_table(upload, name))
     if not names_rows:
         session.notice = f"The ids in {name} name the columns. Its labels appear when you switch Transpose."
+        turn = partial(
+            reread, "Transpose back" if dataset.turned else "Transpose", transpose=not dataset.turned
+        )
+        session.notice_offer = "Switch it", turn
     st.rerun()

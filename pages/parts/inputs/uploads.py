@@ -9,6 +9,7 @@ from pages.parts.state.session import current
 from pages.server.lifespan import workspace
 
 Files = Mapping[str, bytes | memoryview]
+LATEST = "latest upload"
 
 
 def file_picker(label: str, then: Callable[[Files], None], **options: Any) -> None:
@@ -32,4 +33,14 @@ def uploader(label: str, then: Callable[[str], None], **options: Any) -> None:
 
 
 def stored(files: Files) -> str:
-    return workspace().store.add_upload(current().visitor.id, files)
+    upload = workspace().store.add_upload(current().visitor.id, files)
+    if upload != st.session_state.get(LATEST):
+        discard_refused()
+    st.session_state[LATEST] = upload
+    return upload
+
+
+def discard_refused() -> None:
+    """Delete this tab's latest upload, if no project took it up."""
+    if upload := st.session_state.pop(LATEST, None):
+        workspace().store.discard(upload)

@@ -134,7 +134,7 @@ def _new_rows(context: Context) -> None:
         return
 
     def received(upload: str) -> None:
-        reading = context.data.source.reading
+        reading = replace(context.data.source.reading, answer_order=context.stored.answer_scales)
         shape = context.stored.image_shape or reading.image_shape
         session.change(changes.place_rows(Source(upload, replace(reading, sheet=None, image_shape=shape))))
 

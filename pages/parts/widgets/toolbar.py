@@ -60,7 +60,7 @@ def _colour(context: Context) -> None:
 
     dataset = context.dataset
     labels = [name for name in dataset.annotations if context.data.role(dataset, name) != "ignored"]
-    columns = filter(None, [*labels, *context.presenter.colouring_features, context.label])
+    columns = filter(None, [*labels, *dataset.dates, *context.presenter.colouring_features, context.label])
     choice(
         "Colour by",
         {

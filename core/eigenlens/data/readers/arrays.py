@@ -49,7 +49,7 @@ def read_npz(file: File, reading: Reading) -> Stored:
         headers = {name: _header(member) for name, member in members.items()}
         if not {"format", "data", "shape"} <= set(members):
             return _choose(members, headers, file.name, reading.sheet)
-        _check_sparse(tuple(_array(members["shape"]).tolist()), math.prod(headers["data"][0]), file.name)
+        check_sparse(tuple(_array(members["shape"]).tolist()), math.prod(headers["data"][0]), file.name)
     matrix = sparse.load_npz(file.path or io.BytesIO(file.read()))
     if hasattr(matrix, "check_format"):
         matrix.check_format(full_check=True)  # an index out of range would crash compiled code
@@ -61,10 +61,15 @@ def read_matrix_market(file: File, reading: Reading) -> Stored:
 
     data = file.read().removeprefix(b"\xef\xbb\xbf").strip() + b"\n"
     rows, columns, entries, layout, *_ = mminfo(io.BytesIO(data))
+    if entries > len(data):  # each takes a digit and a space; a symmetric array stores half
+        raise InputError(
+            f"{file.name} announces {entries:,} entries and has only {len(data):,} bytes. "
+            "It is cut short: download or save it again."
+        )
     if layout == "array":
         check_shape(rows, columns, file.name)
     else:
-        _check_sparse((rows, columns), entries, file.name)
+        check_sparse((rows, columns), entries, file.name)
     if not rows or not columns or b"\0" in data:  # SciPy's compiled reader survives neither
         raise ValueError("it holds no matrix")
     matrix = mmread(io.BytesIO(data), spmatrix=False)
@@ -119,7 +124,7 @@ def _array(file: File) -> Array:
         return npy.read_array(stream, allow_pickle=False)
 
 
-def _check_sparse(shape: tuple[int, ...], entries: int, name: str) -> None:
+def check_sparse(shape: tuple[int, ...], entries: int, name: str) -> None:
     check("columns", shape[-1], name)
     check("cells", max(entries, shape[0] * min(shape[-1], _CELLS_A_ROW)), name)
 

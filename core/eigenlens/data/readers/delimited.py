@@ -78,7 +78,7 @@ def _read(file: File, text: str, encoding: str, reading: Reading, path: Path | N
                 f'{file.name} has a quote (") that is never closed. Close or remove it.'
             ) from error
         raise
-    table = from_body(body, header, layout, file.name)
+    table = from_body(body, header, layout, file.name, reading)
     notes = [] if encoding.startswith("utf-8") else [f"The text was read as {encoding}."]
     notes += _swallowed_rows(table.frame, sample.separator, width)
     notes += ["The numbers were read with a decimal comma."] if mark == "," else []

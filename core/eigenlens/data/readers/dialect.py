@@ -60,12 +60,14 @@ def read_text(file: File, encoding: str | None, *, whole: bool) -> tuple[str, st
         data = data[: end - end % 2 if b"\0" in data else end + 1]
     text, used = decode(data, encoding)
     if encoding is not None and codecs.lookup(used).name != codecs.lookup(encoding).name:
-        raise InputError(f"{file.name} is not written in {encoding}. Name another encoding, such as {used}.")
+        raise InputError(
+            f"{file.name} is not written in {encoding}. Choose another encoding, such as {used}."
+        )
     start = text[:4000]
     if len(_CONTROL.findall(start)) > max(4, len(start) // 20):
         raise InputError(
             f"{file.name} is not text, nor a format that is known by that extension. "
-            "Save it as CSV, xlsx or Parquet, or name its encoding."
+            "Save it as CSV, xlsx or Parquet, or choose its encoding."
         )
     return text, used, whole
 

@@ -1,6 +1,4 @@
-"""Tables whose columns come with names and types: DataFrames, Parquet, SPSS and Stata."""
-
-import io
+"""Tables whose columns come with names and types: DataFrames, Parquet and Feather."""
 
 import numpy as np
 import pandas as pd
@@ -58,7 +56,30 @@ def read_parquet(file: File, reading: Reading) -> Table:
         check("unpacked_bytes", sum(group.total_byte_size for group in groups), file.name)
         cells = sum(group.column(place).num_values for group in groups for place in range(group.num_columns))
         check("cells", cells, file.name)  # a list column holds many a row
-        columns = parquet.read()
+        return _from_arrow(parquet.read(), file)
+
+
+def read_feather(file: File, reading: Reading) -> Table:
+    """Arrow's file or stream. It declares no size, so the limits are checked batch by batch."""
+    data = pa.py_buffer(file.read())
+    if data[:4].to_pybytes() == b"FEA1":
+        raise InputError(f"{file.name} is Feather of version 1. Save it again as Feather or Parquet.")
+    if data[:6].to_pybytes() == b"ARROW1":
+        source = pa.ipc.open_file(data)
+        stored = map(source.get_batch, range(source.num_record_batches))
+    else:
+        stored = source = pa.ipc.open_stream(data)
+    batches, rows, size = [], 0, 0
+    for batch in stored:
+        rows, size = rows + batch.num_rows, size + batch.nbytes
+        check_shape(rows, batch.num_columns, file.name)
+        check("unpacked_bytes", size, file.name)
+        batch.validate(full=True)
+        batches.append(batch)
+    return _from_arrow(pa.Table.from_batches(batches, source.schema), file)
+
+
+def _from_arrow(columns: pa.Table, file: File) -> Table:
     while any(pa.types.is_struct(kind) for kind in columns.schema.types):
         columns = columns.flatten()
     if (split := _split_vectors(columns)) is None:
@@ -67,27 +88,6 @@ def read_parquet(file: File, reading: Reading) -> Table:
     used = [name for name in columns.column_names if name not in rest.column_names]
     frame = rest.to_pandas() if rest.num_columns else pd.DataFrame(index=range(columns.num_rows))
     return from_frame(frame, file.name).noting(f"The vectors are in {listed(used)}.", vectors=vectors)
-
-
-def read_statistics(file: File, reading: Reading) -> Table:
-    """SPSS or Stata. A variable with value labels is a category, unless it is a rating scale."""
-    import pyreadstat
-
-    read = pyreadstat.read_dta if file.suffix == ".dta" else pyreadstat.read_sav
-    data = file.read()
-    _, facts = read(io.BytesIO(data), metadataonly=True, encoding=reading.encoding)
-    check_shape(facts.number_rows or 0, facts.number_columns or 0, file.name)
-    frame, facts = read(io.BytesIO(data), encoding=reading.encoding)
-    categories = []
-    for name, labels in facts.variable_value_labels.items():
-        codes = frame[name].dropna().unique()
-        measure = facts.variable_measure.get(name)
-        scale = measure in ("scale", "ordinal") or (measure != "nominal" and len(labels) >= 5)
-        if not scale and all(code in labels for code in codes):
-            frame[name] = frame[name].map(labels).astype("category")
-            categories.append(name)
-    notes = [f"Read as labels, by their value labels: {listed(categories)}."] if categories else []
-    return from_frame(frame, file.name).noting(*notes)
 
 
 def _split_vectors(columns: pa.Table) -> tuple[np.ndarray, pa.Table] | None:

@@ -147,7 +147,7 @@ def _working_shape(sizes: Counter[tuple[int, int]], reading: Reading, photo: boo
     if side is None:
         side = min(max(usual), _PHOTO_SIDE if photo else _SIDE if sizes.total() <= _MANY else _SIDE_OF_MANY)
     elif not isinstance(side, Integral) or side < 2:
-        raise InputError(f"image_size is {side!r}. Use a whole number of pixels, 2 or more.")
+        raise InputError(f"The image size is {side!r}. Use a whole number of pixels, 2 or more.")
     height, width = (max(1, round(length * side / max(usual))) for length in usual)
     shape = (height, width, 3) if reading.colour else (height, width)
     check("pixels" if photo else "columns", height * width, f"An image of size {side}")
@@ -209,7 +209,7 @@ def _photo(pixels: Array, name: str, notes: list[str]) -> Dataset:
 def _checked(shape: tuple[int, ...]) -> tuple[int, ...]:
     whole = all(isinstance(side, Integral) and side > 0 for side in shape)
     if not whole or len(shape) < 2 or tuple(shape[2:]) not in ((), (1,), (3,)):
-        raise InputError(f"image_shape is {shape!r}. Use (height, width) or (height, width, 3).")
+        raise InputError(f"The image shape is {shape!r}. Use (height, width) or (height, width, 3).")
     return tuple(map(int, shape if shape[-1] == 3 else shape[:2]))
 
 

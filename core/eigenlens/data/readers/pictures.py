@@ -5,12 +5,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from eigenlens.arrays import Array
+from eigenlens.data.readers import tiffs
 from eigenlens.data.sources import File, refusing
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "BMP", "GIF", "WEBP", "JPEG2000", "AVIF", "TGA")
@@ -25,60 +25,60 @@ class Picture:
     sizes: tuple[tuple[int, int], ...]
     """Height and width, once upright, of each page. Only a TIFF has more than one."""
     by_pillow: bool = True
+    pages: tuple[int, ...] = (0,)
+    """The positions of those pages in the file."""
 
     def pixels(self, shape: tuple[int, ...]) -> Iterator[tuple[Array, bool]]:
         """Each page as float32 of `shape`, and whether its type told how to bring it to 0..1."""
         with _decoding(self.file):
             if not self.by_pillow:
-                for page in _tiff_pages(self.file):
-                    planar = page.axes[0] == "S"
-                    yield _fitted(np.moveaxis(page.asarray(), 0, -1) if planar else page.asarray(), shape)
+                yield from (_fitted(plane, shape) for plane in tiffs.planes(self.file))
                 return
             with Image.open(io.BytesIO(self.file.read()), formats=_FORMATS) as image:
-                for frame in _frames(image):
+                for frame in _frames(image, self.pages):
                     yield _fitted(_upright(frame, max(shape[:2])), shape)
 
 
 def open_picture(file: File) -> Picture:
     """Reads the header only."""
     with _decoding(file):
+        pages: tuple[int, ...] = (0,)
+        if file.read(4) in tiffs.SIGNATURES:
+            contents = tiffs.contents(file)
+            if not contents.for_pillow:
+                return Picture(file, contents.sizes, by_pillow=False)
+            pages = contents.pages
         try:
             with file.open() as stream, Image.open(stream, formats=_FORMATS) as image:
-                return Picture(file, tuple(_size(frame) for frame in _frames(image)))
+                return Picture(file, tuple(map(_size, _frames(image, pages))), pages=pages)
         except UnidentifiedImageError:
-            if file.suffix not in (".tif", ".tiff"):
+            if file.read(4) not in tiffs.SIGNATURES:
                 raise ValueError("it is not an image") from None
-            sizes = tuple((page.imagelength, page.imagewidth) for page in _tiff_pages(file))
-            if not sizes or not all(map(all, sizes)):
-                raise ValueError("it holds no image") from None
-            return Picture(file, sizes, by_pillow=False)
+            return Picture(file, contents.sizes, by_pillow=False)
 
 
 @contextmanager
 def _decoding(file: File) -> Iterator[None]:
-    with refusing(file.name), warnings.catch_warnings(action="ignore"):  # of odd metadata, and of size
-        yield
+    """Pillow's own limit on pixels gives way to ours, which is checked between header and pixels."""
+    its_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    try:
+        with refusing(file.name), warnings.catch_warnings(action="ignore"):  # of odd metadata
+            yield
+    finally:
+        Image.MAX_IMAGE_PIXELS = its_limit
 
 
-def _frames(image: Image.Image) -> Iterator[Image.Image]:
-    return ImageSequence.Iterator(image) if image.format == "TIFF" else iter([image])
+def _frames(image: Image.Image, pages: tuple[int, ...]) -> Iterator[Image.Image]:
+    for page in pages:
+        if image.format == "TIFF":
+            image.seek(page)
+        yield image
 
 
 def _size(image: Image.Image) -> tuple[int, int]:
     # Pillow turns a TIFF itself. Its PNG class would decode every pixel in search of EXIF.
     turned = image.format != "TIFF" and Image.Image.getexif(image).get(ExifTags.Base.Orientation)
     return image.size if turned in _QUARTER_TURNS else (image.height, image.width)
-
-
-def _tiff_pages(file: File) -> Iterator[Any]:
-    """For the scientific TIFFs that Pillow does not know, such as those of doubles."""
-    from tifffile import TiffFile
-
-    with TiffFile(io.BytesIO(file.read())) as tiff:
-        for page in tiff.pages:
-            if len(page.shape) > 3 or (len(page.shape) == 3 and min(page.shape) > 4):
-                raise ValueError("it has more than 4 channels")
-            yield page
 
 
 def _upright(image: Image.Image, longer_side: int) -> Array:

@@ -1,11 +1,12 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from typing import Any
 
 import pandas as pd
 
-from eigenlens.data.limits import check_shape
+from eigenlens.data.limits import check, check_shape, limit
 from eigenlens.data.readers.dialect import read_text
 from eigenlens.data.readers.frames import from_frame
 from eigenlens.data.reading import Reading
@@ -14,10 +15,14 @@ from eigenlens.data.tables.grid import from_rows
 from eigenlens.data.tables.table import Table, positions
 from eigenlens.errors import InputError
 
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+
 
 def read_json(file: File, reading: Reading) -> Table:
     """Records, rows or columns, at the top or under one key. Nested objects become "a.b" columns."""
     text, encoding, _ = read_text(file, reading.encoding, whole=True)
+    if text.count(",") > limit("sheet_cells"):  # parsed, each value is a Python object
+        check("sheet_cells", _STRING.sub("", text).count(","), file.name)
     values = _values(text, file.name)
     one_document = len(values) == 1 and (file.suffix == ".json" or isinstance(values[0], list))
     return _table(values[0] if one_document else values, file.name, reading).noting(encoding=encoding)
@@ -82,7 +87,9 @@ def _keyed(value: dict[str, dict[str, Any]], name: str) -> Table:
 
 def _records(records: list[dict[str, Any]], name: str) -> pd.DataFrame:
     flat = [_flat(record) for record in records]
-    check_shape(len(flat), len({key for record in flat for key in record}), name)
+    width = len({key for record in flat for key in record})
+    check_shape(len(flat), width, name)
+    check("sheet_cells", len(flat) * width, name)
     return pd.DataFrame(flat)
 
 

@@ -62,6 +62,8 @@ def _matrix_files(files: list[File]) -> list[File]:
     if known := [file for file in files if file.suffix in SUFFIXES]:
         return known
     rest = [file for file in files if not describes_data(file)]
+    if len(rest) == 1 and rest[0].suffix == ".bin":
+        return rest
     try:
         if len(rest) == 1 and rest[0].suffix in ("", ".txt"):
             return rest if holds_word_vectors(rest[0]) else []

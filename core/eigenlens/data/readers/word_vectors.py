@@ -1,4 +1,4 @@
-"""word2vec and GloVe text: a word and its numbers on each line, perhaps under a line of two counts."""
+"""word2vec and GloVe: a word and its numbers, as text or binary, perhaps under a line of two counts."""
 
 import re
 from collections import Counter
@@ -43,6 +43,8 @@ def holds_word_vectors(file: File) -> bool:
 
 
 def read_word_vectors(file: File, reading: Reading) -> Dataset:
+    if counts_line := _binary_header(file):
+        return _read_binary(file, counts_line)
     _, counts = _lines(read_text(file, reading.encoding, whole=False)[0])
     if counts:
         check_shape(*counts, file.name)
@@ -54,8 +56,34 @@ def read_word_vectors(file: File, reading: Reading) -> Dataset:
         raise InputError(f"{file.name} holds no vectors. Give a word and its numbers on each line.")
     check_shape(len(lines), width, file.name)
 
-    words, repeated = made_unique([_split(line, width, file.name)[0] for line in lines])
-    values = _numbers(lines, width, file.name)
+    words = [_split(line, width, file.name)[0] for line in lines]
+    return replace(_dataset(words, _numbers(lines, width, file.name), counts, file), encoding=encoding)
+
+
+def _binary_header(file: File) -> re.Match[bytes] | None:
+    start = file.read(4096)
+    found = re.match(rb"(\d+) (\d+) ?\r?\n", start)
+    return found if found and re.search(rb"[\x00-\x08\x0e-\x1f]", start) else None
+
+
+def _read_binary(file: File, header: re.Match[bytes]) -> Dataset:
+    """Each word is followed by a space and its float32 numbers."""
+    count, width = int(header[1]), int(header[2])
+    check_shape(count, width, file.name)
+    if not 0 < 4 * count * width < file.size:
+        raise ValueError("it is cut short")
+    data, place = file.read(), header.end()
+    words, values = [], np.empty((count, width), np.float32)
+    for row in range(count):
+        end = data.index(b" ", place)
+        words.append(data[place:end].lstrip(b"\n").decode(errors="replace"))
+        values[row] = np.frombuffer(data, "<f4", width, end + 1)
+        place = end + 1 + 4 * width
+    return _dataset(words, values, (count, width), file)
+
+
+def _dataset(words: list[str], values: Array, counts: tuple[int, int] | None, file: File) -> Dataset:
+    (words, repeated), width = made_unique(words), values.shape[1]
     notes = [f"Read {counted(len(words), 'word vector')} of {counted(width, 'dimension')}."]
     if counts and counts[0] != len(words):
         notes.append(f"The first line announces {counted(counts[0], 'word')}, so the file may be incomplete.")
@@ -63,7 +91,7 @@ def read_word_vectors(file: File, reading: Reading) -> Dataset:
         notes.append(f"Repeated words were numbered: {listed(repeated)}.")
     ids = pd.Index(words, dtype=str)
     data = Dataset(values, ids, positions(width), pd.DataFrame(index=ids), "vectors", tuple(notes), file.name)
-    return replace(data, id_name="word", metric="cosine", encoding=encoding)
+    return replace(data, id_name="word", metric="cosine")
 
 
 def _lines(text: str) -> tuple[list[Line], tuple[int, int] | None]:

@@ -1,13 +1,14 @@
 """Where the table lies among the first rows of a file or sheet: under a title, a header, a row of units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from eigenlens.arrays import Array
 from eigenlens.data.reading import Reading
 from eigenlens.data.tables.cells import Cells, scan_rows
+from eigenlens.data.tables.headers import Header, stacked_header
 from eigenlens.data.tables.names import names_code
 from eigenlens.data.tables.table import counted, listed
 from eigenlens.errors import InputError
@@ -15,6 +16,10 @@ from eigenlens.errors import InputError
 SAMPLE_ROWS = 200
 """How many of the first rows `find_layout` needs at most."""
 
+_YEARS = (1800, 2100)
+_FEWEST_ON_A_SCALE = 8  # fewer numbers can run in order by chance
+_MOSTLY_FRACTIONS = 0.8
+_SELDOM_IN_ORDER = 0.1
 _RULER = re.compile(r":?[-=]{3,}:?")
 _UNIT = re.compile(r"[(\[].*[)\]]|.{0,6}[/%°µ²³].{0,6}|[kcmnd]?[mgsl]|mL|h|min|units?|years?|USD|EUR|[$€£]")
 
@@ -27,6 +32,8 @@ class Layout:
     body: Cells
     """The given rows from `start` on."""
     notes: tuple[str, ...]
+    about: dict[str, list[str]] = field(default_factory=dict)
+    """What further rows of the header say of each column."""
 
 
 def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
@@ -42,6 +49,13 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
     span = int(np.percentile(filled[used], 75, method="lower" if len(used) > 2 else "higher"))
     wide = filled > span / 2
 
+    if reading.recognise and reading.header is not False:
+        stacked = stacked_header(rows, cells, numeric, wide)
+        if stacked and not _holds_units(
+            rows[stacked.end - 1], cells[stacked.end - 1], numeric, strictly=True
+        ):
+            return _under(stacked, rows, cells)
+
     top = _row_of_names(rows, cells, numeric, wide) if numeric.any() else None
     certain = top is not None
     if top is None:
@@ -50,22 +64,27 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
     if has_header is None:
         has_header = certain or _heads(rows, cells, numeric, top)
 
-    notes = []
-    if above := [next(filter(None, rows[row])) for row in used if row < top]:
-        notes.append(f"Skipped {counted(len(above), 'row')} above the table: {listed(above, 3)}.")
+    notes = _skipped_above(rows[:top])
     if reading.header is None and not has_header:
         notes.append(
-            "The first row looks like data, so the columns are numbered. If it holds names, set header."
+            "The first row looks like data, so the columns are numbered. If it holds names, turn Header on."
         )
     elif reading.header is None and not certain and numeric.any():
         notes.append(
-            "The first row holds numbers but was read as the header. If it is data, turn header off."
+            "The first row holds numbers but was read as the header. If it is data, turn Header off."
         )
     if not has_header:
         return Layout(None, top, cells[top:], tuple(notes))
 
     below = used[used > top]
-    if below.size > 1 and not reading.transpose and _holds_units(rows[below[0]], cells[below[0]], numeric):
+    if (
+        below.size > 1
+        and not reading.transpose
+        and (
+            _holds_units(rows[below[0]], cells[below[0]], numeric)
+            or (reading.recognise and _holds_dashes(rows[below[0]], numeric))
+        )
+    ):
         notes.append(f"Skipped a row of units under the header: {listed(filter(None, rows[below[0]]), 3)}.")
         below = below[1:]
     if not below.size:
@@ -75,6 +94,16 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
         upper = rows[top - 1] + [""] * len(header)
         header = [cell or upper[place] for place, cell in enumerate(header)]
     return Layout(header, int(below[0]), cells[below[0] :], tuple(notes))
+
+
+def _under(header: Header, rows: list[list[str]], cells: Cells) -> Layout:
+    notes = (*_skipped_above(rows[: header.first]), f"The header has {header.end - header.first} rows.")
+    return Layout(header.names, header.end, cells[header.end :], notes, header.about)
+
+
+def _skipped_above(rows: list[list[str]]) -> list[str]:
+    above = [next(filter(None, row)) for row in rows if any(row)]
+    return [f"Skipped {counted(len(above), 'row')} above the table: {listed(above, 3)}."] if above else []
 
 
 def _row_of_names(rows: list[list[str]], cells: Cells, numeric: Array, wide: Array) -> int | None:
@@ -122,35 +151,42 @@ def _heads(rows: list[list[str]], cells: Cells, numeric: Array, top: int) -> boo
         counter = np.array_equal(cells.point[top + 1 :, 0], range(len(rest)))
         if counter or not numeric[0]:
             return True
-    # Years, wavelengths and column numbers run in order, which the rows of data do not.
     corner = int(not first[0])
     values = cells.values()[top:, corner:][:, numeric[corner:]]
-    names, data = values[0], values[1:]
+    return _numbers_are_names(values[0], values[1:], after_word=bool(cells.word[top, 0]))
+
+
+def _numbers_are_names(names: Array, data: Array, *, after_word: bool) -> bool:
+    """Sample numbers, years, column numbers and wavelengths each differ from the rows of data under them."""
     if len(names) < 2 or np.isnan(names).any():
         return False
-    fractions = (names == names.round()).all() and (data > np.floor(data)).mean() > 0.8
-    if (
-        fractions
-        and len(names) > 2
-        and cells.word[top, 0]
-        and (names > 0).all()
-        and len(set(names)) == len(names)
-    ):
-        return True  # numbered samples over measurements
+    over_fractions = (names == names.round()).all() and (data > np.floor(data)).mean() > _MOSTLY_FRACTIONS
+    if over_fractions and after_word and (names > 0).all() and len(set(names)) == len(names) > 2:
+        return True
     with np.errstate(invalid="ignore"):
         steps, data_steps = np.diff(names), np.diff(data)
     if not ((steps > 0).all() or (steps < 0).all()):
         return False
-    years = (values == values.round()) & (values >= 1800) & (values <= 2100)
-    if years[0].all() and years[1:].mean() < 0.5:
-        return True
-    if (steps == 1).all() and (fractions or names[0] == 0) and len(names) > 2 and (data_steps != 1).any():
-        return True
-    return len(names) >= 8 and (np.sign(data_steps) == np.sign(steps)).all(1).mean() < 0.1
+    years = _are_years(names).all() and _are_years(data).mean() < 0.5
+    counts = len(names) > 2 and (steps == 1).all() and (data_steps != 1).any()
+    in_order = (np.sign(data_steps) == np.sign(steps)).all(1).mean()
+    scale = len(names) >= _FEWEST_ON_A_SCALE and in_order < _SELDOM_IN_ORDER
+    return bool(years or scale or (counts and (over_fractions or names[0] == 0)))
 
 
-def _holds_units(row: list[str], cells: Cells, numeric: Array) -> bool:
+def _are_years(values: Array) -> Array:
+    return (values == values.round()) & (values >= _YEARS[0]) & (values <= _YEARS[1])
+
+
+def _holds_units(row: list[str], cells: Cells, numeric: Array, *, strictly: bool = False) -> bool:
+    """Unless `strictly`, any words over the numbers pass for units if the row has no id."""
     words = [row[place] for place in np.flatnonzero(cells.word & numeric)]
     if not words or cells.number[numeric].any():
         return False
-    return all(_UNIT.fullmatch(word) for word in words) or (len(words) > 1 and not row[0])
+    return all(_UNIT.fullmatch(word) for word in words) or (not strictly and len(words) > 1 and not row[0])
+
+
+def _holds_dashes(row: list[str], numeric: Array) -> bool:
+    """A row of units for columns that have none: no id or label, and dashes over the numbers."""
+    filled = {place: cell for place, cell in enumerate(row) if cell}
+    return not row[0] and not numeric[0] and all(numeric[at] and cell in "-–—" for at, cell in filled.items())

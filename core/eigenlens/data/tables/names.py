@@ -21,6 +21,38 @@ _CLASS = re.compile(
 )
 _DATE = re.compile(r"(?i)(^|[\W_])(date|day|datum|fecha|datetime|timestamp|time|dob)($|[\W_])|_at$")
 _YEAR = re.compile(r"(?i)(year|yr|jahr|année|año|ano)$")
+_RATE = re.compile(
+    r"(?i)((^|[\W_])(per|a|each)[\W_]|/ ?)day|\d(_[a-z]{1,2})?_at$"
+)  # or a probe, as 1007_s_at
+_EVENT = re.compile(
+    r"(?i)(joined|born|hired|enrolled|admitted|discharged|created|updated|submitted|collected|sampled"
+    r"|registered)([\W_]on)?$"
+)
+_PERIOD = re.compile(r"(?i)(time[\W_]?)?(period|point)$|(month|quarter|week|wave|visit)$")
+_ID_HINT = re.compile(r"[A-Z]{1,6}ID$|(?i:(seqn?|[a-z]id|\w*[\W_](no|nr|key)\.?)$)")
+_CLASS_HINT = re.compile(r"(?i)(y|status|quality|result|response|grade|output|churn|survived|condition)$")
+_VALUE = re.compile(
+    r"(?i)(obs[\W_])?(values?|val|valeur|valor|wert|amount|measurement|result|reading|score|rating|response"
+    r"|counts?|intensity|abundance|expression|concentration|estimate)$"
+)
+_VARIABLE = re.compile(
+    r"(?i)(variable|var|indicator|measure|metric|parameter|feature|attribute|item|question|series|analyte|gene"
+    r"|protein|metabolite|taxon|otu|key|name)([\W_]*(name|code|id))?$"
+)
+_FEATURE = re.compile(
+    r"(?i)#?(variable|var|column|field|feature|item|question|gene|ensembl|probe|transcript|protein|peptide"
+    r"|metabolite|compound|otu|asv|taxon|symbol|marker|channel|wording|units?)s?([\W_]*(name|code|id|symbol))?$"
+)
+_SPECTRAL_AXIS = re.compile(
+    r"(?i)(wave[\W_]?(length|number)s?|raman[\W_]?shift|chemical[\W_]?shift|lambda|nm|ppm|cm-1|2[\W_]?theta)"
+    r"([\W_].*)?$"
+)
+_FEATURE_DETAIL = re.compile(
+    r"(?i)((gene|exon|transcript|tx|effective|eff|chrom|row|average|avg)[\W_]*)?"
+    r"(chr|chrom|chromosome|start|end|stop|strand|length|width|pos|position|m/?z(min|max|med)?|mass|charge"
+    r"|rt(min|max|med)?|retention[\W_]time|npeaks|gc([\W_]content)?|entrez.*|\w+[\W_]id|p[\W_]?val(ue)?|padj|fdr"
+    r"|log2?[\W_]?(fc|fold[\W_]?change)|basemean)( ?[(\[].*[)\]])?$"
+)
 
 
 def names_id(name: str) -> bool:
@@ -46,3 +78,49 @@ def names_date(name: str) -> bool:
 
 def names_year(name: str) -> bool:
     return bool(_YEAR.match(name))
+
+
+def names_time(name: str) -> bool:
+    return names_year(name) or bool(_PERIOD.match(name)) or (names_date(name) and not names_rate(name))
+
+
+def names_rate(name: str) -> bool:
+    """Whether a name only looks like that of a date, as "steps per day" does."""
+    return bool(_RATE.search(name))
+
+
+def names_event(name: str) -> bool:
+    return bool(_EVENT.match(name))
+
+
+def hints_id(name: str) -> bool:
+    """Weaker than `names_id`: the values must bear it out."""
+    return bool(_ID_HINT.match(name))
+
+
+def hints_class(name: str) -> bool:
+    return bool(_CLASS_HINT.match(name))
+
+
+def names_value(name: str) -> bool:
+    """Whether this could be the one column of values in a long table."""
+    return bool(_VALUE.match(name))
+
+
+def names_variable(name: str) -> bool:
+    """Whether this could be the column of a long table that says what was measured."""
+    return bool(_VARIABLE.match(name))
+
+
+def names_feature(name: str) -> bool:
+    """Whether a table with this column lists features, as a codebook does, and not samples."""
+    return bool(_FEATURE.match(name))
+
+
+def names_spectral_axis(name: str) -> bool:
+    return bool(_SPECTRAL_AXIS.match(name))
+
+
+def names_feature_detail(name: str) -> bool:
+    """Whether, among columns of samples, this one describes the features."""
+    return bool(_FEATURE_DETAIL.match(name))

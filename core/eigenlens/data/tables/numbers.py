@@ -43,7 +43,7 @@ def with_numbers(table: Table, reading: Reading) -> Table:
     step = max(1, _BATCH_CELLS // max(len(frame), 1))
     for start in range(0, len(names), step):
         text = frame[names[start : start + step]]
-        cells = _scan_frame(text)
+        cells = scan_frame(text)
         numeric = _numeric_columns(text, cells, found)
         text, cells = text.loc[:, numeric], cells[:, numeric]
         comma = _decimal_commas(text, cells, mark, table, reading, found)
@@ -74,10 +74,10 @@ def _may_hold_numbers(dtype: Any) -> bool:
 def sample_cells(frame: pd.DataFrame) -> Cells:
     """Evenly spaced rows, enough to tell what the columns hold."""
     count = max(20, min(300, 100_000 // max(frame.shape[1], 1)))
-    return _scan_frame(frame, step=max(1, len(frame) // count))
+    return scan_frame(frame, step=max(1, len(frame) // count))
 
 
-def _scan_frame(frame: pd.DataFrame, step: int = 1) -> Cells:
+def scan_frame(frame: pd.DataFrame, step: int = 1) -> Cells:
     """Scan all columns in one go. Cells that already are numbers stay exactly those numbers."""
     rows = len(range(0, len(frame), step))
     typed = np.full((rows, frame.shape[1]), np.nan)
@@ -139,7 +139,8 @@ def _decimal_commas(
                 found["doubt"].append(
                     f'"{written}" in "{text.columns[place]}" is ambiguous: it was read as '
                     f"{readings[int(comma[place])]:.12g}, and so were the cells like it. If it means "
-                    f'{readings[not comma[place]]:.12g}, set decimal to "{"." if comma[place] else ","}".'
+                    f"{readings[not comma[place]]:.12g}, "
+                    f'set the decimal mark to "{"." if comma[place] else ","}".'
                 )
     if table.decimal != ",":  # else the reader has said so
         found["comma"] += text.columns[comma & ((commas > 0) | cells.ambiguous.any(0))].tolist()

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array
-from eigenlens.data.dataset import Dataset
+from eigenlens.data.dataset import Dataset, Measure
 from eigenlens.data.reading import Reading
-from eigenlens.data.tables import names
+from eigenlens.data.tables import hints, names
+from eigenlens.data.tables.answers import with_answers
 from eigenlens.data.tables.columns import (
     find_id,
     find_prose,
@@ -22,31 +23,39 @@ from eigenlens.data.tables.columns import (
     label_columns,
     row_ids,
 )
+from eigenlens.data.tables.dates import holds_date_numbers, iso_dates
 from eigenlens.data.tables.numbers import with_numbers
 from eigenlens.data.tables.table import Table, counted, is_number, listed, positions, text_column
+from eigenlens.data.tables.units import with_bare_numbers
 from eigenlens.errors import InputError
 
 _LABEL = "label"
 _MOST_CLASSES = 100
-_DATE_RANGES = ((20_000, 60_000), (18_000_101, 21_001_231), (3e8, 4e9), (3e11, np.inf))
+_DATES = "dates"
 
 
 def to_dataset(table: Table, reading: Reading) -> Dataset:
     """A table, or the text or vectors in one of its columns."""
     if not len(table.frame):
         raise InputError(f"{table.name} has no rows of data. Choose a table that has some.")
-    table = with_numbers(table, reading)
+    if reading.recognise:
+        table = with_bare_numbers(table, reading)
+    table = with_numbers(with_answers(table, reading), reading)
     text = None if reading.text_column is None else table.column(reading.text_column)
     id_name = find_id(table, reading.id_column, besides=text)
+    numbering = hints.leading_id(table) if reading.recognise and not _is_matrix(table) else None
+    id_name = id_name or numbering
     ids, id_notes = row_ids(table, id_name)
     frame = table.frame if id_name is None else table.frame.drop(columns=id_name)
 
     numeric = is_number(frame)
     numbers = frame if numeric.all() else frame.loc[:, numeric]
     values, gaps, value_notes = _values(numbers)
-    reasons = _reasons_for_numbers(
-        numbers.columns.tolist(), values, gaps, table, keep_blank=bool(reading.image_shape)
-    )
+    reasons = _reasons_for_numbers(numbers.columns.tolist(), values, gaps, table, reading)
+    reasons |= {name: _LABEL for name in table.labels if name in numbers and name not in reasons}
+    reasons |= {name: "no measurements" for name in table.aside if name in frame}
+    if numbering in numbers:
+        reasons[str(numbering)] = "ids"
     is_feature = ~numbers.columns.isin(list(reasons))
     if text is None and table.vectors is None and is_feature.sum() < 2:
         text = find_prose(frame.loc[:, ~numeric], fewest_words=6 if is_feature.any() else 4)
@@ -55,9 +64,18 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
     labels, label_notes = label_columns(frame.loc[:, ~frame.columns.isin([*features.tolist(), text])])
     reasons |= _reasons_for_text(labels.loc[:, ~is_number(labels)])
     ignored = tuple(name for name in labels.columns.tolist() if reasons.get(name, _LABEL) != _LABEL)
+    dates: list[str] = []
+    for name in ignored:
+        if reasons[name] == _DATES and reading.recognise:
+            column, doubts = iso_dates(labels[name], reading.day_first)
+            if column is not None:
+                labels[name] = column
+                dates.append(name)
+                label_notes += doubts
     notes = (*table.notes, *id_notes, *label_notes, *_explained(reasons))
     labels = labels.set_axis(ids)
     origin: dict[str, Any] = {"id_name": id_name, "encoding": table.encoding, "sheets": table.sheets}
+    origin |= {"dates": tuple(dates), "turned": table.turned, "pivot": table.pivot}
 
     if text is not None:
         from eigenlens.data.readers.documents import text_dataset
@@ -78,7 +96,33 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
     values = values if is_feature.all() else values.compress(is_feature, axis=1)
     values = np.ascontiguousarray(values, dtype=np.float32 if single else np.float64)
     notes += (*value_notes, *_missing_cells(gaps[is_feature], features))
+    if reading.recognise and not _is_matrix(table):
+        origin["likely_labels"] = hints.likely_labels(features, values)
+        origin["possible_dates"] = hints.possible_dates(features, values)
+    origin |= {"feature_annotations": _about(table, features), "answer_scales": table.answer_scales}
+    origin["measures"] = _measures(table, values)
     return Dataset(values, ids, features, labels, "table", notes, table.name, ignored=ignored, **origin)
+
+
+def _is_matrix(table: Table) -> bool:
+    """In an instrument's matrix, neither the name of a gene nor a run of zeros gives it another role."""
+    return table.measures not in (None, "ratings")
+
+
+def _about(table: Table, features: pd.Index) -> pd.DataFrame | None:
+    if table.about_columns is None:
+        return None
+    about = label_columns(table.about_columns.reindex(features).dropna(axis=1, how="all"))[0]
+    return about if about.shape[1] else None
+
+
+def _measures(table: Table, values: Array) -> Measure | None:
+    """A program's layout outlives its counts, when someone has normalised them."""
+    if table.samples_in_columns and not table.turned:
+        return None
+    if table.measures == "counts" and ((values < 0).any() or not is_whole(values)):
+        return "expression"
+    return table.measures
 
 
 def _all_float32(dtypes: pd.Series) -> bool:
@@ -110,10 +154,10 @@ def _values(numbers: pd.DataFrame) -> tuple[Array, Array, list[str]]:
 
 
 def _reasons_for_numbers(
-    columns: list[str], values: Array, gaps: Array, table: Table, keep_blank: bool
+    columns: list[str], values: Array, gaps: Array, table: Table, reading: Reading
 ) -> dict[str, str]:
     """Why some columns of numbers are no features. Pixels keep their blank border."""
-    rows = len(values)
+    rows, keep_blank = len(values), bool(reading.image_shape)
     sparse = gaps > rows / 2
     if sparse.sum() > max(len(columns) / 2, 2):  # ratings and the like, where gaps are the rule
         sparse = rows - gaps < min(rows, 2)
@@ -127,6 +171,8 @@ def _reasons_for_numbers(
         column = values[:, place]
         if sparse[place] and not keep_blank:
             reasons[name] = "mostly empty"
+        elif _is_matrix(table):
+            continue
         elif constant[place] and not keep_blank:
             reasons[name] = "constant"
         elif counts_up[place] and is_counter(name, column, first=name == table.frame.columns[0]):
@@ -137,9 +183,15 @@ def _reasons_for_numbers(
             reasons[name] = _LABEL if _few_classes(column) else "ids"
         elif names.names_year(name) and is_whole(column) and np.nanmin(column, initial=1000) >= 1000:
             reasons[name] = _LABEL
-        elif names.names_date(name) and _holds_date_numbers(column):
-            reasons[name] = "dates"
+        elif _names_date(name, reading) and holds_date_numbers(column):
+            reasons[name] = _DATES
     return reasons
+
+
+def _names_date(name: str, reading: Reading) -> bool:
+    if not reading.recognise:
+        return names.names_date(name)
+    return names.names_event(name) or (names.names_date(name) and not names.names_rate(name))
 
 
 def _varies(values: Array) -> Array:
@@ -148,12 +200,6 @@ def _varies(values: Array) -> Array:
 
 def _few_classes(column: Array) -> bool:
     return len(pd.unique(column)) <= min(_MOST_CLASSES, max(3, len(column) // 2))
-
-
-def _holds_date_numbers(column: Array) -> bool:
-    """Whether all values could be a spreadsheet's days, 20240131, or seconds or milliseconds since 1970."""
-    low, high = np.fmin.reduce(column), np.fmax.reduce(column)
-    return any(start <= low and high <= end for start, end in _DATE_RANGES)
 
 
 def _reasons_for_text(labels: pd.DataFrame) -> dict[str, str]:
@@ -165,7 +211,7 @@ def _reasons_for_text(labels: pd.DataFrame) -> dict[str, str]:
         elif len(filled) == len(column) > 1 and (filled == filled.iloc[0]).all():
             reasons[str(name)] = "constant"
         elif holds_dates(filled):
-            reasons[str(name)] = "dates"
+            reasons[str(name)] = _DATES
     return reasons
 
 
@@ -173,12 +219,8 @@ def _explained(reasons: dict[str, str]) -> list[str]:
     groups = defaultdict(list)
     for name, reason in reasons.items():
         groups[reason].append(name)
-    return [
-        f"Read as labels, though they hold numbers: {listed(columns)}."
-        if reason == _LABEL
-        else f"Set aside as {reason}: {listed(columns)}."
-        for reason, columns in groups.items()
-    ]
+    leads = {_LABEL: "Read as labels, though they hold numbers", _DATES: "Read as dates, not as features"}
+    return [f"{leads.get(why, f'Set aside as {why}')}: {listed(columns)}." for why, columns in groups.items()]
 
 
 def _missing_cells(gaps: Array, features: pd.Index) -> list[str]:
@@ -199,5 +241,5 @@ def _without_features(table: Table, labels: pd.DataFrame, reasons: dict[str, str
         " ".join(
             [f"{table.name} has no usable column of numbers.", cause, *table.notes, *_explained(reasons)]
         )
-        + " Use a table with numbers that vary, or name a text column."
+        + " Use a table with numbers that vary, or choose a text column."
     )

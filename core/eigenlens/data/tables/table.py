@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from eigenlens.arrays import Array, Matrix
+from eigenlens.data.dataset import Measure
+from eigenlens.data.reading import Pivot
 from eigenlens.errors import InputError
 
 
@@ -30,6 +32,18 @@ class Table:
     """The numbers of a list column, which is then no longer in `frame`."""
     encoding: str | None = None
     sheets: tuple[str, ...] = ()
+    about_columns: pd.DataFrame | None = None
+    """What the file says of its columns, such as their wording. Indexed by their names."""
+    labels: tuple[str, ...] = ()
+    """Columns that are labels, whatever they hold."""
+    aside: tuple[str, ...] = ()
+    """Columns that the format declares to be no measurements."""
+    measures: Measure | None = None
+    samples_in_columns: bool = False
+    """The format says so."""
+    turned: bool = False
+    pivot: Pivot | None = None
+    answer_scales: tuple[tuple[str, ...], ...] = ()
 
     def noting(self, *notes: str, **changes: Any) -> Self:
         return replace(self, notes=(*self.notes, *notes), **changes)

@@ -95,7 +95,7 @@ class Presenter:
         ]
         if leading is not None:
             parts.insert(0, leading.set_axis(content.index))
-        table = pd.concat(parts, axis=1)
+        table = pd.concat(parts, axis=1).set_axis(dataset.row_names[rows])
         return table.loc[:, ~table.columns.duplicated()].rename_axis(dataset.id_name or "row")
 
     def outliers(self, result: Result, rows: Array, measures: pd.DataFrame) -> list[Block]:

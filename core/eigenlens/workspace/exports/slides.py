@@ -21,7 +21,8 @@ def legend_content(scene: Scene, publish: Publish) -> dict[str, Any]:
     """What the panels share, for web/link.js."""
     context, colours = scene.context, scene.legend
     ids = context.fetcher.remember(
-        f"{context.data.prepare.key} ids", lambda: json.dumps(context.prepared.row_ids.tolist()).encode()
+        f"{context.data.prepare.key} ids",
+        lambda: json.dumps(context.stored.row_names[context.prepared.rows].tolist()).encode(),
     )
     return {
         "rows": {"count": context.count, "ids": publish(ids), "names": context.shows_names},

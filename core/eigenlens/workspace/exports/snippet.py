@@ -59,8 +59,15 @@ class _Script:
         self.store, self.imports, self.lines = store, {"import eigenlens as el"}, list[str]()
 
     def load(self, name: str, source: Source, tables: list[str]) -> None:
-        self.lines.append(f"{name} = el.load({self._origin(source)}{_keywords(_changed(source.reading))})")
-        self.lines += [f"{name} = el.load({name}, annotations={self._paths(table)!r})" for table in tables]
+        reading = _changed(source.reading)
+        naming = reading.pop("name_features_by", None) if tables else None  # the names may be in a table
+        joining = _keywords({key: reading[key] for key in ("recognise", "day_first") if key in reading})
+        self.lines.append(f"{name} = el.load({self._origin(source)}{_keywords(reading)})")
+        self.lines += [
+            f"{name} = el.load({name}, annotations={self._paths(each)!r}{joining})" for each in tables
+        ]
+        if naming:
+            self.lines.append(f"{name} = el.load({name}, name_features_by={naming!r})")
 
     def _origin(self, source: Source) -> str:
         if source.is_example:

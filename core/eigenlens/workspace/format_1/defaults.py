@@ -11,6 +11,7 @@ from eigenlens.data.dataset import Dataset
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.tasks.fitting import added_settings
 
+READING = {"recognise": False}
 PREPARATION = {"extremes": "keep", "square": "rows"}
 """Choices that format 1 did not have, at the values that give its results."""
 

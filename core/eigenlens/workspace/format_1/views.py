@@ -91,9 +91,8 @@ class Converter:
 
     def _source(self, plain: Plain) -> Source:
         tables = [plain["annotations"]] if plain["annotations"] else []
-        return self.locate(
-            _validated(Source, upload=plain["upload"], reading=plain["reading"], tables=tables)
-        )
+        reading = defaults.READING | plain["reading"]
+        return self.locate(_validated(Source, upload=plain["upload"], reading=reading, tables=tables))
 
     def _prepare(self, source: Plain, preparation: Plain) -> Prepare:
         of = self._source(source)

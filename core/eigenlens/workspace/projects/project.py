@@ -73,7 +73,14 @@ class Data:
     def rows_key(self) -> str:
         """Equal for data whose rows are sure to be the same ones, in the same order."""
         reading = self.source.reading
-        return digest(repr((self.source.upload, reading.transpose, reading.sheet, reading.header)))
+        layout = (
+            reading.recognise,
+            reading.pivot,
+            reading.pivot_rows,
+            reading.pivot_columns,
+            reading.pivot_values,
+        )
+        return digest(repr((self.source.upload, reading.transpose, reading.sheet, reading.header, layout)))
 
     @cached_property
     def space_key(self) -> str:

@@ -1,7 +1,7 @@
 """Carrying a project's work over to other rows: its file read another way, or another file."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
@@ -21,7 +21,9 @@ def reread_source(data: Data, choices: Mapping[str, Any]) -> Source:
     """The source with these choices of its reading changed."""
     reading = replace(data.source.reading, **choices)
     if reading.transpose != data.source.reading.transpose:
-        reading = replace(reading, id_column=data.other_id_column)
+        reading = replace(reading, id_column=data.other_id_column, name_features_by=None)
+    if choices.keys() & {"pivot", "pivot_rows"}:  # the id column was one of the other table
+        reading = replace(reading, id_column=None)
     return replace(data.source, reading=reading)
 
 
@@ -30,13 +32,15 @@ def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Datase
 
     def edit(data: Data) -> Data:
         old, new = data.source, reread_source(data, choices)
-        turned = old.reading.transpose != new.reading.transpose
+        turned = before.turned != after.turned
         changed = replace(data, source=new, other_id_column=old.reading.id_column) if turned else data
         changed = replace(changed, source=new)
         if after.id_name and after.id_name != before.id_name:
             changed = changed.with_role(before, after.id_name, None)
+        if "name_features_by" in choices:
+            changed = _with_features_renamed(changed, before, after)
         work = RowWork(data.preparation.exclude_rows, data.groups)
-        if not turned and before.sheets[:1] == after.sheets[:1] and len(before.row_ids) == len(after.row_ids):
+        if _rows_name(old, before) == _rows_name(new, after):
             return _with_work(changed, _renamed(work, before, after))
         waiting = data.other_rows | {_rows_name(old, before): work}
         carried = RowWork() if turned or not _share_ids(before, after) else work
@@ -47,7 +51,21 @@ def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Datase
 
 
 def _rows_name(source: Source, dataset: Dataset) -> str:
-    return digest(repr((source.upload, source.reading.transpose, dataset.sheets[:1], len(dataset.row_ids))))
+    pivoted_by = dataset.pivot and dataset.pivot.rows
+    return digest(repr((source.upload, dataset.turned, dataset.sheets[:1], pivoted_by, len(dataset.row_ids))))
+
+
+def _with_features_renamed(data: Data, before: Dataset, after: Dataset) -> Data:
+    """Roles and choices of the preparation follow their features to other names."""
+    names = dict(zip(before.feature_names, after.feature_names, strict=True))
+    choices = {each.name: getattr(data.preparation, each.name) for each in fields(data.preparation)}
+    renamed = {
+        choice: [names.get(item, item) for item in items]
+        for choice, items in choices.items()
+        if isinstance(items, tuple) and choice != "exclude_rows" and any(item in names for item in items)
+    }
+    roles = {names.get(column, column): role for column, role in data.roles.items()}
+    return replace(data.with_preparation(**renamed), roles=roles)
 
 
 def _share_ids(before: Dataset, after: Dataset) -> bool:

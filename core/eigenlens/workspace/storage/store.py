@@ -116,6 +116,13 @@ class Store:
     def adopt(self, upload: str) -> None:
         self.folder("trials", upload).unlink(missing_ok=True)
 
+    def discard(self, upload: str) -> None:
+        """Delete an upload, unless a project has taken it up."""
+        with self.lock:
+            if self.folder("trials", upload).exists():
+                self.remove(upload, "uploads", "cache")
+                self.folder("trials", upload).unlink()
+
     def upload_paths(self, upload: str) -> list[Path]:
         return sorted(self.folder("uploads", upload).glob("*"))
 

@@ -12,8 +12,9 @@ from pydantic import Field, TypeAdapter
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
-from eigenlens.data.joining import annotated
+from eigenlens.data.joining import annotated, read_sheet, samples_are_columns
 from eigenlens.data.load import load
+from eigenlens.data.naming import named_by
 from eigenlens.data.preparation import Preparation, Prepared, prepare
 from eigenlens.data.preparation.applicable import applicable
 from eigenlens.data.reading import Reading
@@ -126,13 +127,18 @@ class Source(Task[Dataset]):
             data: Any = example.load()
         else:
             data = _paths(work, self.upload)
-        dataset = load(data, **asdict(self.reading))
+        dataset = load(data, **asdict(replace(self.reading, name_features_by=None)))
         for table in self.tables:
             try:
-                dataset = annotated(dataset, _paths(work, table))
+                dataset = annotated(dataset, _paths(work, table), self.reading)
             except InputError as error:  # it stays with the project, for a reading whose ids it matches
                 note = f"{work.cache.store.upload_name(table)} is not joined. {error}"
                 dataset = replace(dataset, notes=(*dataset.notes, note), unjoined=(*dataset.unjoined, table))
+        if self.reading.name_features_by:
+            try:
+                dataset = named_by(dataset, self.reading.name_features_by)
+            except InputError as error:  # the table that had the names was removed
+                dataset = replace(dataset, notes=(*dataset.notes, str(error)))
         return dataset
 
 
@@ -145,7 +151,7 @@ def _paths(work: Work, upload: str) -> Any:
 
 @dataclass(frozen=True)
 class CheckTable(Task[bool]):
-    """Fails unless the table's ids name the source's rows (True) or its columns (False)."""
+    """Fails unless the table's ids name the source's rows or columns. False if it shows those are samples."""
 
     of: Source
     table: Name
@@ -155,16 +161,19 @@ class CheckTable(Task[bool]):
         return self.of
 
     def run(self, work: Work) -> bool:
-        dataset, table = work.obtain(self.of), _paths(work, self.table)
+        reading, table = replace(self.of.reading, name_features_by=None), _paths(work, self.table)
+        dataset = work.obtain(replace(self.of, reading=reading))
         try:
-            annotated(dataset, table)
+            joined = annotated(dataset, table, reading)
         except InputError as error:
             try:
-                annotated(load(dataset, transpose=True), table)
+                annotated(load(dataset, transpose=True), table, reading)
             except InputError:
                 raise error from None
             return False
-        return True
+        if joined.feature_annotations is dataset.feature_annotations or dataset.turned:
+            return True
+        return not samples_are_columns(dataset.feature_names, dataset.row_ids, [read_sheet(table, Reading())])
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,217 @@
+"""Answers in words, such as "Agree", as ordered numbers."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import pandas as pd
+
+from eigenlens.data.reading import Reading
+from eigenlens.data.tables.cells import MISSING
+from eigenlens.data.tables.table import Table, is_number, listed, text_column
+from eigenlens.errors import InputError
+
+Scale = tuple[str, ...]
+"""The steps from low to high. Answers that share a step are joined by " = "."""
+
+_DEGREES = (
+    "extremely = completely = totally",
+    "strongly = very",
+    "",
+    "moderately = mostly",
+    "somewhat = fairly = rather = tend to",
+    "slightly = a little",
+)
+_OPPOSITES = (
+    ("disagree", "agree"),
+    ("dissatisfied", "satisfied"),
+    ("unsatisfied", "satisfied"),
+    ("unlikely", "likely"),
+    ("unimportant", "important"),
+    ("inaccurate", "accurate"),
+    ("uncomfortable", "comfortable"),
+    ("unhappy", "happy"),
+    ("difficult", "easy"),
+    ("oppose", "support"),
+    ("disapprove", "approve"),
+    ("negative", "positive"),
+)
+_QUALITIES = (
+    "important",
+    "satisfied",
+    "likely",
+    "useful",
+    "confident",
+    "concerned",
+    "familiar",
+    "interested",
+    "helpful",
+)
+_AMOUNTS = (
+    "not at all = not",
+    "not very = not so = slightly",
+    "somewhat",
+    "moderately = fairly",
+    "quite = ",
+    "very",
+    "extremely",
+)
+
+
+def _graded(degrees: str, word: str) -> str:
+    """Both "strongly agree" and "agree strongly"."""
+    each = [degree.strip() for degree in degrees.split("=")]
+    return " = ".join(
+        dict.fromkeys(text.strip() for one in each for text in (f"{one} {word}", f"{word} {one}"))
+    )
+
+
+def _bipolar(low: str, high: str) -> Scale:
+    middle = f"neither {high} nor {low} = neither {low} nor {high} = neither {high} or {low} = neutral = neither = undecided"
+    return (
+        *(_graded(each, low) for each in _DEGREES),
+        middle,
+        *(_graded(each, high) for each in _DEGREES[::-1]),
+    )
+
+
+_BIPOLAR = tuple(_bipolar(*pair) for pair in _OPPOSITES)
+_SCALES: tuple[Scale, ...] = (
+    *_BIPOLAR,
+    *(tuple(_graded(amount, word) for amount in _AMOUNTS) for word in _QUALITIES),
+    ("never", "almost never = very rarely", "rarely = seldom", "occasionally", "sometimes", "about half the time", "fairly often", "often = frequently", "very often = usually = most of the time", "almost always", "always"),
+    ("not at all", "very little", "a little = a little bit = slightly", "somewhat", "moderately = a moderate amount", "quite a bit = a lot", "very = very much", "extremely = a great deal"),
+    ("not at all", "several days", "more than half the days", "nearly every day"),
+    ("terrible = very poor = very bad", "poor = bad", "fair = average = neutral", "good", "very good", "excellent"),
+    ("stimme überhaupt nicht zu = stimme gar nicht zu", "stimme nicht zu", "stimme eher nicht zu", "teils/teils = weder noch = neutral", "stimme eher zu", "stimme zu", "stimme voll zu = stimme voll und ganz zu"),
+    ("pas du tout d'accord", "pas d'accord", "plutôt pas d'accord", "ni d'accord ni pas d'accord = neutre", "plutôt d'accord", "d'accord", "tout à fait d'accord"),
+    ("totalmente en desacuerdo = muy en desacuerdo", "en desacuerdo", "ni de acuerdo ni en desacuerdo = neutral", "de acuerdo", "totalmente de acuerdo = muy de acuerdo"),
+)  # fmt: skip
+_NO_ANSWER = {"don't know", "do not know", "not sure", "no opinion", "not applicable", "no answer", "refused"}
+_NO_ANSWER |= {"i don't know", "prefer not to say", "prefer not to answer", *map(str.casefold, MISSING)}
+_NUMBERED = re.compile(r"\(?(\d\d?)(?:\)|\s*[-–=:.(]|\s|$)\s*([^\d]*?)\)?")  # 5, "5 - Agree" or "5 (Agree)"
+_FEWEST_ITEMS = 3  # one or two such columns among measurements are more likely labels
+_FEWEST_STEPS = 3
+_MOST_ANSWERS = 25
+
+
+def with_answers(table: Table, reading: Reading) -> Table:
+    """The table with its rating items as numbers from 1, and a note on each scale."""
+    frame = table.frame
+    kept = {table.row_names, *table.aside, *table.labels}
+    kept |= {table.find(name) for name in (reading.id_column, reading.text_column) if name}
+    texts = {}
+    for name in frame.columns[~is_number(frame)]:
+        if name not in kept and text_column(frame[name].head(200)).nunique() <= _MOST_ANSWERS:
+            texts[name] = text_column(frame[name])
+    given = {name: _answers(column.dropna().unique()) for name, column in texts.items()}
+    given = {name: answers for name, answers in given.items() if answers}
+
+    items: dict[Scale, list[str]] = {}
+    for scale in reading.answer_order:
+        items[scale] = _taken(scale, given)
+    if reading.recognise:
+        guessed = _guessed(given)
+        count = sum(map(len, [*items.values(), *guessed.values()]))
+        if count >= _FEWEST_ITEMS or (count == 2 and is_number(frame).sum() < 2):
+            items |= guessed
+    items = {scale: names for scale, names in items.items() if names}
+    if not items:
+        return table
+
+    frame, notes, unanswered = frame.copy(deep=False), [], set()
+    for scale, names in items.items():
+        numbers = _numbering(scale)
+        for name in names:
+            frame[name] = (
+                texts[name]
+                .map({cell: numbers.get(_plain(cell)) for cell in texts[name].dropna().unique()})
+                .astype(float)
+            )
+            unanswered |= set(texts[name][frame[name].isna()].dropna())
+        order = " < ".join(scale)
+        notes.append(f"Read as the numbers 1 to {len(scale)}, in the order {order}: {listed(names, 4)}.")
+    if unanswered:
+        notes.append(f"Answers that were read as missing: {listed(sorted(unanswered))}.")
+    return replace(table.noting(*notes), frame=frame, answer_scales=tuple(items), measures="ratings")
+
+
+def are_ratings(labels: Iterable[str]) -> bool:
+    """Whether these value labels are the steps of a scale, and not the names of categories."""
+    answers = set(_answers(labels))
+    numbered = all(map(_NUMBERED.fullmatch, answers))
+    return numbered or any(2 * len(answers & set(_numbering(scale))) > len(answers) for scale in _SCALES)
+
+
+def check_scales(scales: Iterable[Scale]) -> None:
+    for scale in scales:
+        if len(scale) < 2 or len({_plain(step) for step in scale}) < len(scale):
+            raise InputError(
+                f"The order of answers is {listed(scale)}. Give two or more different answers, from low to high."
+            )
+
+
+def _plain(answer: str) -> str:
+    return " ".join(answer.replace("’", "'").replace("_", " ").casefold().split())
+
+
+def _answers(cells: Iterable[str]) -> dict[str, str]:
+    """From each plain form to its spelling in the file."""
+    return {_plain(cell): cell for cell in cells if _plain(cell) not in _NO_ANSWER}
+
+
+def _numbering(scale: Scale) -> dict[str, int]:
+    return {_plain(answer): number for number, step in enumerate(scale, 1) for answer in step.split(" = ")}
+
+
+def _taken(scale: Scale, given: dict[str, dict[str, str]]) -> list[str]:
+    """Remove from `given` the columns that hold only answers of this scale, and return their names."""
+    known = _numbering(scale).keys()
+    names = [name for name, answers in given.items() if answers.keys() <= known]
+    for name in names:
+        del given[name]
+    return names
+
+
+def _guessed(given: dict[str, dict[str, str]]) -> dict[Scale, list[str]]:
+    items: dict[Scale, list[str]] = {}
+    left = dict(given)
+    for known in _SCALES if given else ():
+        names = _taken(known, dict(left))
+        spellings = {plain: cell for name in names for plain, cell in given[name].items()}
+        if len({_numbering(known)[plain] for plain in spellings}) >= _FEWEST_STEPS:
+            items[_in_use(known, spellings)] = _taken(known, left)
+    numbered = [name for name, answers in left.items() if _is_numbered(answers)]
+    for name in numbered:  # items with the same words at their ends share a scale
+        words = {plain for plain in left[name] if not plain.isdecimal()}
+        alike = [other for other in numbered if words & left[other].keys()]
+        scale = _by_number({cell for other in alike for cell in left[other].values()})
+        items.setdefault(scale, []).append(name)
+    return items
+
+
+def _in_use(known: Scale, spellings: dict[str, str]) -> Scale:
+    """The steps that were chosen. Between opposites, a step that nobody chose stays if its mirror was."""
+    chosen = [[spellings[each] for each in step.split(" = ") if each in spellings] for step in known]
+    steps = []
+    for step, answers, mirror in zip(known, chosen, reversed(chosen), strict=True):
+        if answers:
+            steps.append(" = ".join(answers))
+        elif mirror and known in _BIPOLAR:
+            mirrored = known[len(known) - 1 - known.index(step)].split(" = ").index(_plain(mirror[0]))
+            steps.append(step.split(" = ")[mirrored].capitalize())
+    return tuple(steps)
+
+
+def _is_numbered(answers: Collection[str]) -> bool:
+    found = [_NUMBERED.fullmatch(answer) for answer in answers]
+    words = [each[2] for each in found if each and each[2]]
+    return all(found) and any(word in _numbering(scale) for word in words for scale in _SCALES)
+
+
+def _by_number(answers: set[str]) -> Scale:
+    steps: dict[int, list[str]] = {}
+    for answer in sorted(answers):
+        if found := _NUMBERED.fullmatch(_plain(answer)):
+            steps.setdefault(int(found[1]), []).append(answer.replace(" = ", " =\xa0"))
+    return tuple(" = ".join(steps.get(number, [str(number)])) for number in range(min(steps), max(steps) + 1))
