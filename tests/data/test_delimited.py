@@ -201,7 +201,7 @@ def test_headers(read, text, names, rows):
 
 def test_the_header_can_be_declared(read):
     text = "7,3\n1,5\n4,2\n"
-    assert "set header" in notes(read(text))
+    assert "turn Header on" in notes(read(text))
     assert read(text, header=True).feature_names.tolist() == ["7", "3"]
     assert len(read("2001,2002\n1,5\n4,2\n", header=False).values) == 3
 

@@ -139,7 +139,7 @@ def with_answers(table: Table, reading: Reading) -> Table:
 def are_ratings(labels: Iterable[str]) -> bool:
     """Whether these value labels are the steps of a scale, and not the names of categories."""
     answers = set(_answers(labels))
-    numbered = all(map(_NUMBERED.fullmatch, answers))
+    numbered = all(len(answer) == 1 or _NUMBERED.fullmatch(answer) for answer in answers)  # or grades
     return numbered or any(2 * len(answers & set(_numbering(scale))) > len(answers) for scale in _SCALES)
 
 

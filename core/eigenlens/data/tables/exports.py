@@ -68,7 +68,7 @@ EXPORTS = (
         "intensities",
         (r"Protein\.Group", r"Protein\.Names", r"First\.Protein\.Description"),
         id_column=r"Precursor\.Id",
-        aside=r"N\..*Sequences|Proteotypic|Precursor\.Charge",
+        aside=r".*Protein\..+|Genes|N\..*Sequences|Proteotypic|Precursor\.Charge",
         zero_is_missing=True,
     ),
     Export(
@@ -167,7 +167,7 @@ def _applied(export: Export, table: Table) -> Table:
         row_names=id_name,
         measures=export.measures,
         samples_in_columns=export.turned,
-        aside=(*table.aside, *_matching(export.aside, names)),
+        aside=(*table.aside, *(name for name in _matching(export.aside, names) if name != id_name)),
         labels=tuple(_matching(export.labels, names)),
     )
     table = _with_samples(export, _without_skipped_rows(export, table))

@@ -75,11 +75,13 @@ def _combined(rows: list[list[str]]) -> tuple[list[str], dict[str, list[str]]]:
     if rows[-1][0].startswith(_IMPORT_ID):
         return rows[0], {"wording": rows[-2]}
     used = [any(column) for column in zip(*rows, strict=True)]
-    best = max(rows, key=lambda row: len(set(row[1:]) - {""}))
+    best = max(rows, key=lambda row: len(set(row[1:]) - {"", *_PLACEHOLDERS}))
     spread = [*(_spread(row, used) for row in rows[:-1]), rows[-1]]
     titled = len({row[0] for row in rows} - {""}) == len(rows) or not best[0]
     titles = [_title(row, number, titled, row is best) for number, row in enumerate(rows, 1)]
-    complete = all(cell for cell, is_used in zip(best[1:], used[1:], strict=True) if is_used)
+    complete = all(
+        cell not in ("", *_PLACEHOLDERS) for cell, is_used in zip(best[1:], used[1:], strict=True) if is_used
+    )
     if complete and not _has_repeats(best):
         about = {
             title: each for title, row, each in zip(titles, rows, spread, strict=True) if row is not best

@@ -46,43 +46,68 @@ def _plan(table: Table, reading: Reading, asked: bool) -> Pivot | None:
     frame = table.frame
     rows = [table.column(name) for name in reading.pivot_rows]
     columns = [table.column(name) for name in reading.pivot_columns]
-    free = [name for name in frame if name not in (*rows, *columns)]
+    free = [name for name in frame if name not in (*rows, *columns) and not _counts_rows(table, name)]
     measured = [name for name in free if _is_measured(table, name)]
     named_values = list(filter(names.names_value, measured))
-    variables = list(filter(names.names_variable, free))
     if reading.pivot_values:
         values = table.column(reading.pivot_values)
-    elif len(measured) == 1 or (len(named_values) == 1 and (variables or asked)):
+    elif len(measured) == 1 or len(named_values) == 1:
         values = (named_values or measured)[0]
     else:
         return None
+    if len(measured) > 1 and not asked and not any(map(names.names_variable, free)):
+        return None
 
-    # A key recurs. A counter or a measurement would tell all rows apart by itself.
+    # A key recurs. A measurement or the id of a record would tell all rows apart by itself.
     keys = [name for name in free if name != values and name not in measured]
     keys = [name for name in keys if 1 < frame[name].nunique() <= len(frame) / 2]
-    variables = [name for name in variables if name in keys]
-    declared = asked or bool(variables and named_values)
-    columns = columns or variables[:1]
-    others = [name for name in keys if name not in columns]
-    if not rows:
-        rows = _telling_apart(frame, others, columns)
-    else:
-        columns = columns or _telling_apart(frame, others, rows)
-    if not columns and len(rows) > 1:  # the row is the key with the most values, and time runs across
-        if not (asked or named_values or any(map(names.names_time, rows))):
-            return None
-        row = max(
-            rows, key=lambda name: (not names.names_time(name), names.names_code(name), frame[name].nunique())
-        )
+    variables = list(filter(names.names_variable, keys))[:1]
+    if not columns:
+        columns = variables
+        keys = [name for name in keys if name not in variables]
+        if rows:
+            columns = columns + _telling_apart(frame, keys, rows + columns)
+    rows = rows or _telling_apart(frame, keys, columns)
+    if not columns and len(rows) > 1:
+        row = max(rows, key=lambda name: _fitness_as_row(frame[name]))
         rows, columns = [row], [name for name in rows if name != row]
     if not rows or not columns:
         return None
+    pivot = Pivot(tuple(rows), tuple(columns), values, tuple(frame.columns))
+    declared = bool(variables and named_values)
+    if asked or (declared and _count(frame, rows) >= _FEWEST_ROWS):
+        return pivot
+    return pivot if len(measured) == 1 and _is_panel(table, pivot) else None
+
+
+def _fitness_as_row(key: pd.Series) -> tuple[bool, bool, int]:
+    """Time runs across. Of the other keys, an id makes the rows, or else the one with the most values."""
+    name = str(key.name)
+    return not names.names_time(name), names.names_code(name), key.nunique()
+
+
+def _is_panel(table: Table, pivot: Pivot) -> bool:
+    """Whether the pivot loses nothing, fills its table, and has a name that speaks for it."""
+    frame, rows, columns = table.frame, list(pivot.rows), list(pivot.columns)
+    if not (names.names_value(pivot.values) or any(map(names.names_time, columns))):
+        return False
     height, width = _count(frame, rows), _count(frame, columns)
-    unique = _count(frame, [*rows, *columns]) == len(frame)
-    plain = unique and len(frame) >= _LEAST_FILLED * height * width
-    if not asked and (height < _FEWEST_ROWS or not (declared or plain)):
-        return None
-    return Pivot(tuple(rows), tuple(columns), values, tuple(frame.columns))
+    if height < _FEWEST_ROWS or len(frame) < _LEAST_FILLED * height * width:
+        return False
+    rest = [name for name in frame if name != pivot.values and not _counts_rows(table, name)]
+    kept = all(_follows(frame, name, rows) or _follows(frame, name, columns) for name in rest)
+    return kept and _count(frame, rows + columns) == len(frame) and not _follows(frame, pivot.values, rows)
+
+
+def _follows(frame: pd.DataFrame, name: str, keys: list[str]) -> bool:
+    """Whether the keys settle this column's value."""
+    return name in keys or frame.groupby(keys, dropna=False, sort=False)[name].nunique().max() <= 1
+
+
+def _counts_rows(table: Table, name: str) -> bool:
+    return (name == table.row_names or names.names_id(name) or names.names_counter(name)) and table.frame[
+        name
+    ].is_unique
 
 
 def _is_measured(table: Table, name: str) -> bool:
@@ -125,11 +150,9 @@ def _widened(table: Table, pivot: Pivot, reading: Reading) -> Table:
     combined = cells.agg(reading.pivot_repeats).where(cells.count() > 0)
     wide = combined.unstack().reindex(index=row_order, columns=column_order)
 
-    rest = [name for name in frame if name not in used]
-    of_rows = [name for name in rest if frame[name].groupby(row).nunique().max() <= 1]
-    of_columns = [
-        name for name in rest if name not in of_rows and frame[name].groupby(column).nunique().max() <= 1
-    ]
+    rest = [name for name in frame if name not in used and not _counts_rows(table, name)]
+    of_rows = [name for name in rest if _follows(frame, name, list(pivot.rows))]
+    of_columns = [name for name in rest if name not in of_rows and _follows(frame, name, list(pivot.columns))]
     labels = [*pivot.rows, *of_rows] if len(pivot.rows) > 1 else of_rows
     header = made_unique([" ".join(pivot.rows), *labels, *column_names(column_order)[0]])[0]
     parts = [row_order.to_frame(), frame[labels].groupby(row).first().reindex(row_order), wide]
@@ -144,7 +167,7 @@ def _widened(table: Table, pivot: Pivot, reading: Reading) -> Table:
     ]
     if repeats := int((cells.size() > 1).sum()):
         notes.append(f"Took the {reading.pivot_repeats} of the repeats in {counted(repeats, 'cell')}.")
-    if lost := [name for name in rest if name not in (*of_rows, *of_columns, table.row_names)]:
+    if lost := [name for name in rest if name not in (*of_rows, *of_columns)]:
         notes.append(f"Left out, because they vary within a row and within a column: {listed(lost)}.")
     return table.noting(
         *notes,

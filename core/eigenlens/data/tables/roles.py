@@ -106,7 +106,7 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
 
 def _is_matrix(table: Table) -> bool:
     """In an instrument's matrix, neither the name of a gene nor a run of zeros gives it another role."""
-    return table.measures not in (None, "ratings")
+    return table.samples_in_columns or table.measures not in (None, "ratings")
 
 
 def _about(table: Table, features: pd.Index) -> pd.DataFrame | None:

@@ -51,6 +51,7 @@ def transposed(table: Table, reading: Reading) -> tuple[Table, Reading]:
     samples = frame.loc[:, is_sample]
     values = samples.to_numpy(na_value=np.nan) if is_number(samples).all() else samples.to_numpy(object)
     labels = pd.DataFrame(index=samples.columns) if table.about_columns is None else table.about_columns
+    labels = labels.dropna(axis=1, how="all")
     *columns, row_names = made_unique([*features.tolist(), *labels.columns, "sample"])[0]
     columns, label_names = columns[: len(features)], columns[len(features) :]
     parts = [
