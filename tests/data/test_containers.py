@@ -110,7 +110,8 @@ def test_fcs_gives_its_events_without_the_clock(tmp_path):
 
 
 def write_arff(frame, path):
-    header = "% a remark\r\n@RELATION r\r\n\r\n@attribute 'a' numeric\r\n@ATTRIBUTE b REAL\r\n@attribute kind {x, y, é}\r\n"
+    header = "% a remark\r\n@RELATION r\r\n\r\n"
+    header += "@attribute 'a' numeric\r\n@ATTRIBUTE b REAL\r\n@attribute kind {x, y, é}\r\n"
     path.write_bytes((header + "@data\r\n" + frame.to_csv(header=False, index=False)).encode())
 
 

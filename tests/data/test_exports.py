@@ -147,7 +147,8 @@ def test_probes_are_not_dates_and_neither_are_steps_per_day(read):
         matrix("probe", ids=probes, counts=COUNTS + 40_000 + np.arange(4)), transpose=True
     ).values.shape == (4, 12)
     data = read(
-        "steps per day,joined,seen,x,y\n25100,45355,45001,1,3\n24800,45429,45900,2,1\n26000,45260,44000,4,2\n",
+        "steps per day,joined,seen,x,y\n"
+        "25100,45355,45001,1,3\n24800,45429,45900,2,1\n26000,45260,44000,4,2\n",
         "a.csv",
     )
     assert data.feature_names.tolist() == ["steps per day", "seen", "x", "y"]

@@ -83,7 +83,7 @@ def read_sheet(source: Sheet, reading: Reading) -> Table:
 
 
 def samples_are_columns(columns: pd.Index, row_ids: pd.Index, sheets: list[Table]) -> bool:
-    """Whether a sheet of samples names these columns, and none names the rows. A codebook is no such sheet."""
+    """Whether a sheet of samples names these columns, and none the rows. A codebook is no such sheet."""
 
     def lists_samples(sheet: Table, ids: pd.Index) -> bool:
         key = _key_for(ids, sheet)

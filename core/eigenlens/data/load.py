@@ -362,7 +362,7 @@ def _reread(data: Dataset, reading: Reading) -> Dataset:
         raise InputError(
             f"{data.name} holds {data.kind}, not a table. Choose no id column and no text column."
         )
-    check_shape(*data.values.shape, data.name)
+    check_shape(len(data.row_ids), len(data.feature_names), data.name)
     features = pd.DataFrame(dense(data.values), data.row_ids, data.feature_names)
     frame = pd.concat([data.annotations, features], axis=1).rename_axis(data.id_name)
     again = _from_frame(frame if data.id_name else frame.reset_index(drop=True), data.name, reading)

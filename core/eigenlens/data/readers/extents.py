@@ -25,7 +25,7 @@ def check_workbook(data: IO[bytes], name: str) -> None:
 
 
 def _ods_extent(content: IO[bytes]) -> int:
-    """Of all sheets together, since they are parsed together. One element can stand for many rows or cells."""
+    """Of all sheets, since they are parsed together. One element can stand for many rows or cells."""
     sheets: list[tuple[int, int]] = []
     row = column = 0
 

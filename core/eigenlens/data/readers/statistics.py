@@ -43,8 +43,9 @@ def read_statistics(file: File, reading: Reading) -> Table:
 
     _, facts = read(metadataonly=True)
     check_shape(facts.number_rows or 0, facts.number_columns or 0, file.name)
+    notes: list[str] = []
     try:
-        (frame, facts), notes = read(), []
+        frame, facts = read()
     except (OverflowError, ValueError):
         frame, notes = _without_impossible_dates(read)
 

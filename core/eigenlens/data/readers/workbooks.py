@@ -82,7 +82,7 @@ def _is_codebook(name: str, rows: Rows) -> bool:
 
 
 def _with_merged(rows: Rows, sheet: Any) -> Rows:
-    """Each cell of a merged range gets its value. A title or remark that has its row to itself stays one cell."""
+    """Each cell of a merged range gets its value. A title that has its row to itself stays one cell."""
     for (top, left), (bottom, right) in (sheet.merged_cell_ranges or ()) if rows else ():
         top, bottom = top - sheet.start[0], bottom - sheet.start[0]
         left, right = left - sheet.start[1], min(right - sheet.start[1], len(rows[0]) - 1)

@@ -4,89 +4,12 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-import pandas as pd
-
 from eigenlens.data.reading import Reading
 from eigenlens.data.tables.cells import MISSING
+from eigenlens.data.tables.scales import BIPOLAR, SCALES, Scale
 from eigenlens.data.tables.table import Table, is_number, listed, text_column
 from eigenlens.errors import InputError
 
-Scale = tuple[str, ...]
-"""The steps from low to high. Answers that share a step are joined by " = "."""
-
-_DEGREES = (
-    "extremely = completely = totally",
-    "strongly = very",
-    "",
-    "moderately = mostly",
-    "somewhat = fairly = rather = tend to",
-    "slightly = a little",
-)
-_OPPOSITES = (
-    ("disagree", "agree"),
-    ("dissatisfied", "satisfied"),
-    ("unsatisfied", "satisfied"),
-    ("unlikely", "likely"),
-    ("unimportant", "important"),
-    ("inaccurate", "accurate"),
-    ("uncomfortable", "comfortable"),
-    ("unhappy", "happy"),
-    ("difficult", "easy"),
-    ("oppose", "support"),
-    ("disapprove", "approve"),
-    ("negative", "positive"),
-)
-_QUALITIES = (
-    "important",
-    "satisfied",
-    "likely",
-    "useful",
-    "confident",
-    "concerned",
-    "familiar",
-    "interested",
-    "helpful",
-)
-_AMOUNTS = (
-    "not at all = not",
-    "not very = not so = slightly",
-    "somewhat",
-    "moderately = fairly",
-    "quite = ",
-    "very",
-    "extremely",
-)
-
-
-def _graded(degrees: str, word: str) -> str:
-    """Both "strongly agree" and "agree strongly"."""
-    each = [degree.strip() for degree in degrees.split("=")]
-    return " = ".join(
-        dict.fromkeys(text.strip() for one in each for text in (f"{one} {word}", f"{word} {one}"))
-    )
-
-
-def _bipolar(low: str, high: str) -> Scale:
-    middle = f"neither {high} nor {low} = neither {low} nor {high} = neither {high} or {low} = neutral = neither = undecided"
-    return (
-        *(_graded(each, low) for each in _DEGREES),
-        middle,
-        *(_graded(each, high) for each in _DEGREES[::-1]),
-    )
-
-
-_BIPOLAR = tuple(_bipolar(*pair) for pair in _OPPOSITES)
-_SCALES: tuple[Scale, ...] = (
-    *_BIPOLAR,
-    *(tuple(_graded(amount, word) for amount in _AMOUNTS) for word in _QUALITIES),
-    ("never", "almost never = very rarely", "rarely = seldom", "occasionally", "sometimes", "about half the time", "fairly often", "often = frequently", "very often = usually = most of the time", "almost always", "always"),
-    ("not at all", "very little", "a little = a little bit = slightly", "somewhat", "moderately = a moderate amount", "quite a bit = a lot", "very = very much", "extremely = a great deal"),
-    ("not at all", "several days", "more than half the days", "nearly every day"),
-    ("terrible = very poor = very bad", "poor = bad", "fair = average = neutral", "good", "very good", "excellent"),
-    ("stimme überhaupt nicht zu = stimme gar nicht zu", "stimme nicht zu", "stimme eher nicht zu", "teils/teils = weder noch = neutral", "stimme eher zu", "stimme zu", "stimme voll zu = stimme voll und ganz zu"),
-    ("pas du tout d'accord", "pas d'accord", "plutôt pas d'accord", "ni d'accord ni pas d'accord = neutre", "plutôt d'accord", "d'accord", "tout à fait d'accord"),
-    ("totalmente en desacuerdo = muy en desacuerdo", "en desacuerdo", "ni de acuerdo ni en desacuerdo = neutral", "de acuerdo", "totalmente de acuerdo = muy de acuerdo"),
-)  # fmt: skip
 _NO_ANSWER = {"don't know", "do not know", "not sure", "no opinion", "not applicable", "no answer", "refused"}
 _NO_ANSWER |= {"i don't know", "prefer not to say", "prefer not to answer", *map(str.casefold, MISSING)}
 _NUMBERED = re.compile(r"\(?(\d\d?)(?:\)|\s*[-–=:.(]|\s|$)\s*([^\d]*?)\)?")  # 5, "5 - Agree" or "5 (Agree)"
@@ -140,14 +63,14 @@ def are_ratings(labels: Iterable[str]) -> bool:
     """Whether these value labels are the steps of a scale, and not the names of categories."""
     answers = set(_answers(labels))
     numbered = all(len(answer) == 1 or _NUMBERED.fullmatch(answer) for answer in answers)  # or grades
-    return numbered or any(2 * len(answers & set(_numbering(scale))) > len(answers) for scale in _SCALES)
+    return numbered or any(2 * len(answers & set(_numbering(scale))) > len(answers) for scale in SCALES)
 
 
 def check_scales(scales: Iterable[Scale]) -> None:
     for scale in scales:
         if len(scale) < 2 or len({_plain(step) for step in scale}) < len(scale):
             raise InputError(
-                f"The order of answers is {listed(scale)}. Give two or more different answers, from low to high."
+                f"The order of answers is {listed(scale)}. Give two or more different answers, lowest first."
             )
 
 
@@ -176,7 +99,7 @@ def _taken(scale: Scale, given: dict[str, dict[str, str]]) -> list[str]:
 def _guessed(given: dict[str, dict[str, str]]) -> dict[Scale, list[str]]:
     items: dict[Scale, list[str]] = {}
     left = dict(given)
-    for known in _SCALES if given else ():
+    for known in SCALES if given else ():
         names = _taken(known, dict(left))
         spellings = {plain: cell for name in names for plain, cell in given[name].items()}
         if len({_numbering(known)[plain] for plain in spellings}) >= _FEWEST_STEPS:
@@ -197,7 +120,7 @@ def _in_use(known: Scale, spellings: dict[str, str]) -> Scale:
     for step, answers, mirror in zip(known, chosen, reversed(chosen), strict=True):
         if answers:
             steps.append(" = ".join(answers))
-        elif mirror and known in _BIPOLAR:
+        elif mirror and known in BIPOLAR:
             mirrored = known[len(known) - 1 - known.index(step)].split(" = ").index(_plain(mirror[0]))
             steps.append(step.split(" = ")[mirrored].capitalize())
     return tuple(steps)
@@ -206,7 +129,7 @@ def _in_use(known: Scale, spellings: dict[str, str]) -> Scale:
 def _is_numbered(answers: Collection[str]) -> bool:
     found = [_NUMBERED.fullmatch(answer) for answer in answers]
     words = [each[2] for each in found if each and each[2]]
-    return all(found) and any(word in _numbering(scale) for word in words for scale in _SCALES)
+    return all(found) and any(word in _numbering(scale) for word in words for scale in SCALES)
 
 
 def _by_number(answers: set[str]) -> Scale:

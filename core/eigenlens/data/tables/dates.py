@@ -1,6 +1,7 @@
 """Dates, however they were written, as ISO 8601 text. That sorts in the order of time."""
 
 import warnings
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,7 @@ def iso_dates(column: pd.Series, day_first: bool | None) -> tuple[pd.Series | No
         times = _from_text(cells, day_first)
     if times.hasnans or not len(times):
         return None, []
-    unit = "D" if (times == times.dt.normalize()).all() else "s"
+    unit: Literal["D", "s"] = "D" if (times == times.dt.normalize()).all() else "s"
     text = pd.Series(np.datetime_as_string(times.to_numpy(), unit), dtype="str").str.replace("T", " ")
     return text.reindex(codes).set_axis(column.index), notes
 

@@ -193,7 +193,8 @@ def _without_skipped_rows(export: Export, table: Table) -> Table:
         skipped |= text_column(table.frame[name]) == "+"
     if not skipped.any() or skipped.all():
         return table
-    note = f"Skipped {counted(int(skipped.sum()), 'row')} of tallies, decoys or the like: {listed(ids[skipped], 5)}."
+    rows = counted(int(skipped.sum()), "row")
+    note = f"Skipped {rows} of tallies, decoys or the like: {listed(ids[skipped], 5)}."
     return table.noting(note, frame=table.frame[~skipped].reset_index(drop=True))
 
 

@@ -130,7 +130,7 @@ def _count(frame: pd.DataFrame, keys: list[str]) -> int:
 def _telling_apart(frame: pd.DataFrame, keys: list[str], given: list[str]) -> list[str]:
     """The keys without those that add nothing: a continent beside its country, or a country's code."""
     kept, count = list(keys), _count(frame, [*given, *keys])
-    for name in sorted(reversed(keys), key=lambda name: frame[name].nunique()):
+    for name in sorted(keys[::-1], key=lambda name: frame[name].nunique()):
         rest = [other for other in kept if other != name]
         if _count(frame, [*given, *rest]) == count:
             kept = rest
