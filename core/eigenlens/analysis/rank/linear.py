@@ -13,10 +13,13 @@ from eigenlens.analysis.rank.shuffling import (
     centred_observed,
     common_eigenvalues,
     eigenvalues,
+    polychoric_eigenvalues,
     shuffles,
 )
 from eigenlens.arrays import Array
+from eigenlens.errors import InputError
 from eigenlens.methods.settings import MOST_RANK
+from eigenlens.numerics.polychoric import MOST_LEVELS
 from eigenlens.numerics.svd import decompose
 
 MARGIN = 2.5
@@ -26,10 +29,16 @@ RELATED, CLEARLY_RELATED = 2.5, 3.5
 """The surprise at which columns count as related. Noise passes the first about once in a hundred times."""
 CLEAR_DROP = 1.3
 """The least ratio of one eigenvalue to the next that shows as a step in a scree plot."""
+FEW = 6
+"""A later step must also be as high as three of the next, since in smooth data every step is high."""
 CLIFF, UNDER_CLIFF = 5, 0.1
 """After a fall by this factor, with at most this share of the variance left, the rest is noise."""
-ALIKE_SPREADS = 1.01
-WIDEST_FACTORED, FACTOR_SHUFFLES = 200, 40
+EXACT = 1e-9
+"""An eigenvalue under this share of the first is rounding."""
+UNMISTAKABLE, ALIKE_SPREADS = 1.5, 1.01
+"""A first eigenvalue this far above every shuffle's, or columns this alike, need no second round."""
+FACTOR_SHUFFLES, POLYCHORIC_SHUFFLES = 40, 12
+WIDEST_FACTORED = 200
 """More columns leave little between factors and components."""
 
 
@@ -38,27 +47,25 @@ def centred(problem: Problem) -> Findings:
     found = shuffles(Z, problem, eigenvalues)
     surprise = _surprise(Z, problem, found)
     errors = _held_out_errors(problem)
-    evidence = _evidence(found) | {"held-out error": errors.mean() / errors[0].mean()}
+    evidence = _evidence(found, problem.unit) | {"held-out error": errors.mean() / errors[0].mean()}
     predictive = least_error(errors, errors[0].mean())
     criteria = {"parallel analysis": found.rank(MARGIN), "held-out error": predictive}
     if surprise < RELATED:
         return Findings(0, criteria, evidence)
     values = found.observed[: min(len(Z) - 1, Z.shape[1])]
-    spectrum = values if problem.gaps is None else eigenvalues(Z, None)
+    # Covariances taken pair by pair have a tail of eigenvalues at 0, which would pass for an exact rank.
+    spectrum = values if problem.gaps is None else eigenvalues(Z, None)[: len(values)]
     criteria["the noise threshold"] = _noise_threshold(spectrum, Z.shape)
     supported, reason = max(int(np.median(list(criteria.values()))), 1), ""
-    cliff = _cliff(values)
-    if cliff > supported or (cliff and values[cliff] < 1e-9 * values[0]):
+    cliff = _cliff(spectrum)
+    if cliff > supported or (cliff and spectrum[cliff] < EXACT * spectrum[0]):
         criteria["the fall in the eigenvalues"] = supported = cliff
     rank = supported if len(set(criteria.values())) == 1 else _readable(values, supported, len(Z))
     if rank < supported:
-        reason = "later components are too alike in size to be told apart"
+        reason = "no later step in the eigenvalues stands out"
     weak = surprise < CLEARLY_RELATED
-    return Findings(rank, criteria, evidence, max(predictive, rank), reason, weak, _close_call(found))
-
-
-def uncentred(problem: Problem) -> Findings:
-    return with_average_row(problem, centred(problem))
+    remarks = _close_call(found) if rank == criteria["parallel analysis"] or not (reason or cliff) else ()
+    return Findings(rank, criteria, evidence, max(predictive, rank), reason, weak, remarks)
 
 
 def with_average_row(problem: Problem, found: Findings) -> Findings:
@@ -83,25 +90,37 @@ def with_average_row(problem: Problem, found: Findings) -> Findings:
     )
 
 
-def factors(problem: Problem) -> Findings:
+def factors(problem: Problem, correlation: str) -> Findings:
     """Parallel analysis of the common variance decides, as is the custom. The others count components."""
     Z = _standardised(centred_observed(problem), problem)
-    standard = replace(problem, values=Z)
+    standard = replace(problem, values=Z, unit=1)
     found = centred(standard)
     if found.rank == 0 or Z.shape[1] > min(WIDEST_FACTORED, len(Z)):
         return found
-    common = shuffles(Z, standard, common_eigenvalues, FACTOR_SHUFFLES)
-    supported = max(common.rank(MARGIN), 1)
+    if correlation == "polychoric":
+        _refuse_long_scales(problem)
+        common = shuffles(Z, standard, polychoric_eigenvalues, POLYCHORIC_SHUFFLES)
+    else:
+        common = shuffles(Z, standard, common_eigenvalues, FACTOR_SHUFFLES)
+    supported = common.rank(MARGIN, granted=1)
     rank = supported if supported <= MOST_READABLE else min(supported, found.rank)
     return replace(
         found,
         rank=rank,
         predictive_rank=max(found.criteria["held-out error"], rank),
-        criteria=found.criteria | {"parallel analysis": common.rank(MARGIN)},
-        evidence=found.evidence | _evidence(common),
+        criteria=found.criteria | {"parallel analysis": supported},
+        evidence=found.evidence | _evidence(common, 1),
         reason=found.reason if rank < supported else "",
         remarks=_close_call(common),
     )
+
+
+def _refuse_long_scales(problem: Problem) -> None:
+    answers = problem.values if problem.gaps is None else np.where(problem.gaps, np.nan, problem.values)
+    if pd.DataFrame(answers).nunique().max() > MOST_LEVELS:
+        raise InputError(
+            f"Polychoric correlations need at most {MOST_LEVELS} different answers a column. Use Pearson's."
+        )
 
 
 def _standardised(Z: Array, problem: Problem) -> Array:
@@ -111,20 +130,24 @@ def _standardised(Z: Array, problem: Problem) -> Array:
 
 def _surprise(Z: Array, problem: Problem, found: Shuffles) -> float:
     """Taken on correlations, or one column of large values would hide how the others are related."""
+    if found.observed[0] > UNMISTAKABLE * found.shuffled[:, 0].max():
+        return np.inf
     spreads = np.linalg.norm(Z, axis=0)
-    unmistakable = found.observed[0] > 1.5 * found.shuffled[:, 0].max()  # spares large data a second round
-    if unmistakable or spreads.max() < ALIKE_SPREADS * spreads.min():
-        return max(found.surprise(), CLEARLY_RELATED) if unmistakable else found.surprise()
+    if spreads.max() < ALIKE_SPREADS * spreads.min():
+        return found.surprise()
     return shuffles(_standardised(Z, problem), problem, eigenvalues).surprise()
 
 
-def _evidence(found: Shuffles) -> dict[str, pd.Series]:
+def _evidence(found: Shuffles, unit: float) -> dict[str, pd.Series]:
     curves = {"eigenvalue": found.observed, "shuffled data's eigenvalue": found.threshold(MARGIN)}
-    return {name: pd.Series(values[:MOST_RANK]).rename(lambda at: at + 1) for name, values in curves.items()}
+    return {
+        name: pd.Series(unit**2 * values[:MOST_RANK]).rename(lambda at: at + 1)
+        for name, values in curves.items()
+    }
 
 
 def _close_call(found: Shuffles) -> tuple[str, ...]:
-    strict, loose = found.rank(STRICT_MARGIN), found.rank(LOOSE_MARGIN)
+    strict, loose = found.rank(STRICT_MARGIN, granted=1), found.rank(LOOSE_MARGIN, granted=1)
     if strict == loose or strict > MOST_READABLE:
         return ()
     return (f"Parallel analysis is a close call between {strict} and {loose}.",)
@@ -139,11 +162,12 @@ def _noise_threshold(values: Array, shape: tuple[int, ...]) -> int:
 
 def _cliff(values: Array) -> int:
     """The rank after which next to nothing is left, or 0. The other criteria miss it among few columns."""
-    most = int(0.75 * len(values))
+    most = min(len(values) - 1, max(len(values) // 2, 3))  # a later fall only shows columns made from others
     floored = np.maximum(values, 1e-12 * values[0])
     falls = floored[:most] / floored[1 : most + 1]
     falls[1 - values.cumsum()[:most] / values.sum() > UNDER_CLIFF] = 0
-    return int(falls.argmax()) + 1 if falls.max() >= CLIFF else 0
+    steep = np.flatnonzero(falls >= max(CLIFF, falls.max() / 2))
+    return int(steep[0]) + 1 if len(steep) else 0
 
 
 def _readable(values: Array, supported: int, rows: int) -> int:
@@ -153,10 +177,17 @@ def _readable(values: Array, supported: int, rows: int) -> int:
     """
     if supported <= 2 or supported >= len(values):
         return supported
-    steps = values[:supported] >= max(CLEAR_DROP, 1 + 2 * np.sqrt(2 / rows)) * values[1 : supported + 1]
-    if steps[-1]:
+    ratios = values[:-1] / np.maximum(values[1:], EXACT * values[0])
+    least = max(CLEAR_DROP, 1 + 2 * np.sqrt(2 / rows))
+
+    def is_step(rank: int) -> bool:
+        later = ratios[rank : rank + 5]
+        stands_out = rank <= FEW or not len(later) or ratios[rank - 1] >= np.median(later) ** 3
+        return ratios[rank - 1] >= least and stands_out
+
+    if is_step(supported):
         return supported
-    return max([2, *(np.flatnonzero(steps[:MOST_READABLE]) + 1).tolist()])
+    return max([2, *filter(is_step, range(1, min(supported, MOST_READABLE) + 1))])
 
 
 def _held_out_errors(problem: Problem) -> pd.DataFrame:
