@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import advice, family, features, fits, load, page
+from benchmarks import advice, family, features, fits, load, offers, page
 
 NAMES = (
     "tsne",
@@ -14,6 +14,7 @@ NAMES = (
     "reading",
     "family",
     "advice",
+    "offers",
     "page",
     "features",
     "load",
@@ -43,6 +44,7 @@ def main(
         "reading": fits.reading,
         "family": family.methods,
         "advice": lambda: advice.report(data, problems),
+        "offers": offers.report,
         "page": page.pages,
         "features": features.features,
         "load": load.viewers,

@@ -55,7 +55,8 @@ def check_samples(dataset: Dataset, choices: Preparation) -> SampleCheck:
     if logged:
         values = np.log1p(values)
     gaps = np.isnan(values)
-    table = pd.DataFrame(_quantiles(values), draft.row_ids, list(QUANTILES)).assign(missing=gaps.mean(axis=1))
+    names = dataset.row_names[draft.rows]
+    table = pd.DataFrame(_quantiles(values), names, list(QUANTILES)).assign(missing=gaps.mean(axis=1))
     profiles = _profiles(values, gaps)
     table["correlation"] = _closest_correlations(profiles)
     table["fault"] = _faults(table)
@@ -64,8 +65,7 @@ def check_samples(dataset: Dataset, choices: Preparation) -> SampleCheck:
     faulty = faulty[np.argsort(table["correlation"].to_numpy()[faulty], kind="stable")]
     worst = faulty[: MOST_SHOWN // 2]
     shown = np.union1d(_spaced(len(table), MOST_SHOWN), worst)
-    ids = draft.row_ids[shown]
-    correlations = pd.DataFrame(profiles[shown] @ profiles[shown].T, ids, ids)
+    correlations = pd.DataFrame(profiles[shown] @ profiles[shown].T, names[shown], names[shown])
     detail = "Of log(1 + x)" if logged else "In the data's own units"
     if values.shape[1] < len(draft.names):
         detail += f", over {values.shape[1]:,} of the {len(draft.names):,} columns"

@@ -119,7 +119,7 @@ def _transform_options(dataset: Dataset) -> None:
 
 def _adjustment_options(dataset: Dataset) -> None:
     choices = current().data.preparation
-    labels = [name for name in dataset.annotations if name not in dataset.ignored]
+    labels = [name for name in dataset.annotations if name not in dataset.ignored or name in dataset.dates]
     columns = list(dict.fromkeys([*labels, *_features(dataset)]))
     why = "Takes its linear effect out of every column. Compare then shows the data before and after."
     _columns("Adjust for", "adjust_for", columns, help=why)

@@ -16,8 +16,10 @@ HEAVILY_SKEWED = 3  # an exponential distribution has 2
 SKEWED = (
     1.5  # a heavily skewed column is still this without its largest hundredth, unlike one with a few slips
 )
-LONG_TAIL, VERY_LONG_TAIL = 3, 5  # the 99th percentile over the median, of the values above zero
+LONG_TAIL, VERY_LONG_TAIL, HUGE_TAIL = 3, 5, 12
+"""The 99th percentile over the median, of the values above zero. Few rows cap the skewness, but not this."""
 FEWEST_ROWS, FEWEST_LEVELS = 20, 15
+MOST_LOGARITHM = 100  # values above it cannot be logarithms already
 NEARLY_ALL = 0.75
 LOUDEST, DROWNING = 0.01, 0.6  # this share of the columns holds that share of the variance
 
@@ -25,13 +27,16 @@ LOUDEST, DROWNING = 0.01, 0.6  # this share of the columns holds that share of t
 def differing_totals(evidence: Evidence) -> Offer | None:
     """For amounts in one unit, whose rows were sampled or measured to different depths."""
     measures, values = evidence.dataset.measures, evidence.values
-    if evidence.rows_are_normalised or measures not in (None, "abundances", "intensities"):
+    if evidence.rows_are_normalised or evidence.choices.log:
         return None
-    if len(evidence.names) < (2 if measures == "abundances" else MANY_COLUMNS):
+    if measures == "abundances" and not (cells(values) < 0).any():
+        reason = "These are abundances, so only the ratios within a row mean anything."
+        return Offer("totals", reason, "Take log-ratios", {"normalise": "clr"})
+    if measures not in (None, "intensities") or len(evidence.names) < MANY_COLUMNS:
         return None
     if (evidence.sample < 0).any() or np.nanmax(evidence.sample, initial=0) <= MOST_RATING:
         return None
-    if evidence.choices.log or (evidence.is_table and not evidence.share_a_unit):
+    if evidence.is_table and not evidence.share_a_unit:
         return None
     alternate = np.arange(len(evidence.names)) % 2
     sides = np.column_stack([alternate, 1 - alternate]).astype(values.dtype)
@@ -49,8 +54,6 @@ def differing_totals(evidence: Evidence) -> Offer | None:
         return None
     ratio = rounded(totals.max() / totals.min())
     reason = f"Row totals differ {ratio}-fold, which can hide what the rows are made of."
-    if measures == "abundances":
-        return Offer("totals", reason, "Take log-ratios", {"normalise": "clr"})
     if _are_counts(evidence):
         return Offer("totals", reason, "Prepare as counts", {"counts": "normalise"})
     return Offer("totals", reason, "Equalise the totals", {"normalise": "total"})
@@ -69,6 +72,8 @@ def skewed_columns(evidence: Evidence) -> Offer | None:
         return None
     if evidence.dataset.measures in ("genotypes", "ratings", "spectra"):
         return None
+    if evidence.dataset.measures in ("intensities", "expression") and not choices.log_columns:
+        return _unlogged(evidence)
     skewed, heavily, skewness = _skewed(evidence)
     skewed &= ~evidence.names.isin([*choices.log_columns, *choices.reverse_columns])
     if not (skewed & heavily).any():
@@ -90,6 +95,20 @@ def skewed_columns(evidence: Evidence) -> Offer | None:
     return Offer("logs", reason, action, {"log_columns": names}, tuple(names))
 
 
+def _unlogged(evidence: Evidence) -> Offer | None:
+    """An instrument's intensities are analysed as logarithms, which some files hold already."""
+    positive = evidence.sample[evidence.sample > 0]
+    if not len(positive):
+        return None
+    low, high = np.quantile(positive, [0.01, 0.99])
+    if high <= MOST_LOGARITHM:
+        return None
+    reason = (
+        f"These intensities run from {rounded(low)} to {rounded(high)}, and are usually read as logarithms."
+    )
+    return Offer("logs", reason, "Take logs", {"log": True})
+
+
 def _skewed(evidence: Evidence) -> tuple[Array, Array, Array]:
     """Masks of the columns whose tail log(1 + x) takes in, and of the worst of them; and every skewness.
 
@@ -107,7 +126,8 @@ def _skewed(evidence: Evidence) -> tuple[Array, Array, Array]:
     tail = ordered[last, each] / ordered[middle, each]
     mended = np.abs(_skewness(np.log1p(ordered))) <= skewness[skewed] / 2
     heavily = np.zeros_like(skewed)
-    heavily[skewed] = (skewness[skewed] >= HEAVILY_SKEWED) & (body >= SKEWED) & (tail >= VERY_LONG_TAIL)
+    needed = np.where(skewness[skewed] >= HEAVILY_SKEWED, VERY_LONG_TAIL, HUGE_TAIL)
+    heavily[skewed] = (body >= SKEWED) & (tail >= needed)
     skewed[skewed] = mended & (tail >= LONG_TAIL)
     return skewed, heavily, skewness
 

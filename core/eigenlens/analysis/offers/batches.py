@@ -29,8 +29,9 @@ _PLACE = re.compile(r"(?i)(.*[\W_])?(site|centre|center)([\W_]*id)?")  # a batch
 
 
 def batch_effect(evidence: Evidence) -> Offer | None:
-    labels, wide = evidence.unused_labels, len(evidence.names) >= MANY_COLUMNS
-    names = [name for name in labels.columns if names_batch(name) or (wide and _PLACE.fullmatch(name))]
+    dates = [name for name in evidence.dataset.dates if name not in evidence.choices.adjust_for]
+    labels, wide = dict.fromkeys([*evidence.unused_labels, *dates]), len(evidence.names) >= MANY_COLUMNS
+    names = [name for name in labels if names_batch(name) or (wide and _PLACE.fullmatch(name))]
     if not names or len(evidence.names) < FEWEST_FEATURES:
         return None
     try:

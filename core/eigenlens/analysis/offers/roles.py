@@ -105,6 +105,8 @@ def unused_categories(evidence: Evidence) -> Offer | None:
         return None
     labels = evidence.unused_labels.iloc[evidence.sampled_rows(len(evidence.sample))]
     most = min(MOST_LEVELS, len(labels) // 2)
+    if not too_few:  # numbers are labels only if their name says so, as that of a year or a class does
+        labels = labels.select_dtypes(exclude="number")
     found = [
         name
         for name in labels.columns

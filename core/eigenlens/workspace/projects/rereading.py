@@ -64,6 +64,7 @@ def _with_features_renamed(data: Data, before: Dataset, after: Dataset) -> Data:
         for choice, items in choices.items()
         if isinstance(items, tuple) and choice != "exclude_rows" and any(item in names for item in items)
     }
+    renamed["column_codes"] = [(names.get(name, name), codes) for name, codes in choices["column_codes"]]
     roles = {names.get(column, column): role for column, role in data.roles.items()}
     return replace(data.with_preparation(**renamed), roles=roles)
 
