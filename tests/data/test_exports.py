@@ -119,6 +119,10 @@ def test_maxquant_gives_its_lfq_columns_without_decoys(read):
     expected[1, 0] = np.nan
     assert data.row_ids.tolist() == SAMPLES
     assert_array_equal(data.values, expected)
+    typed = table.map(lambda cell: f"{cell:,}" if isinstance(cell, int) else cell).iloc[:, ::-1]
+    assert_array_equal(
+        read(typed.rename(columns=str.upper).to_csv(sep="\t", index=False)).values[::-1], expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,11 @@ def test_one_such_column_among_measurements_is_a_label():
 def test_new_rows_are_numbered_by_the_scale_of_the_fit():
     result = el.fit(answers(), "pca", rank=2)
     np.testing.assert_allclose(result.transform(answers().iloc[:1]), result.scores[:1], atol=1e-9)
+
+
+def test_a_mistyped_answer_is_missing_and_quoted():
+    table = answers()
+    table.loc[0, "Q1"], table.loc[1, "Q1"] = "Agre", table.loc[1, "Q1"] + "."
+    data = load(table)
+    assert_array_equal(data.values[:2, 0], [np.nan, NUMBERS[1, 0]])
+    assert 'Answers that were read as missing: "Agre".' in data.notes

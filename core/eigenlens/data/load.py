@@ -297,7 +297,7 @@ def _from_table(table: Table, reading: Reading, sheets: Sequence[Any]) -> Datase
 
     if table.vectors is not None or table.frame.empty:
         return _turned(to_dataset(table, reading), reading)
-    table = pivoted(as_exported(table) if reading.recognise else table, reading)
+    table = pivoted(as_exported(table, reading) if reading.recognise else table, reading)
     turn = reading.transpose
     if turn is None and reading.recognise:
         turn = table.samples_in_columns or _named_by_sheets(table, reading, sheets)

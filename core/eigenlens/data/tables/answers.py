@@ -1,8 +1,12 @@
 """Answers in words, such as "Agree", as ordered numbers."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import lru_cache
+
+import pandas as pd
 
 from eigenlens.data.reading import Reading
 from eigenlens.data.tables.cells import MISSING
@@ -11,11 +15,17 @@ from eigenlens.data.tables.table import Table, is_number, listed, text_column
 from eigenlens.errors import InputError
 
 _NO_ANSWER = {"don't know", "do not know", "not sure", "no opinion", "not applicable", "no answer", "refused"}
-_NO_ANSWER |= {"i don't know", "prefer not to say", "prefer not to answer", *map(str.casefold, MISSING)}
+_NO_ANSWER |= {
+    "i don't know",
+    "prefer not to say",
+    "prefer not to answer",
+    *(word.casefold().removesuffix(".") for word in MISSING),
+}
 _NUMBERED = re.compile(r"\(?(\d\d?)(?:\)|\s*[-–=:.(]|\s|$)\s*([^\d]*?)\)?")  # 5, "5 - Agree" or "5 (Agree)"
 _FEWEST_ITEMS = 3  # one or two such columns among measurements are more likely labels
 _FEWEST_STEPS = 3
 _MOST_ANSWERS = 25
+_MOST_STRAYS = 0.1  # of the answers to an item
 
 
 def with_answers(table: Table, reading: Reading) -> Table:
@@ -27,7 +37,10 @@ def with_answers(table: Table, reading: Reading) -> Table:
     for name in frame.columns[~is_number(frame)]:
         if name not in kept and text_column(frame[name].head(200)).nunique() <= _MOST_ANSWERS:
             texts[name] = text_column(frame[name])
-    given = {name: _answers(column.dropna().unique()) for name, column in texts.items()}
+    if not texts:
+        return table
+    known = {answer for scale in (*SCALES, *reading.answer_order) for answer in _numbering(scale)}
+    given = {name: _without_strays(column, known) for name, column in texts.items()}
     given = {name: answers for name, answers in given.items() if answers}
 
     items: dict[Scale, list[str]] = {}
@@ -75,7 +88,17 @@ def check_scales(scales: Iterable[Scale]) -> None:
 
 
 def _plain(answer: str) -> str:
-    return " ".join(answer.replace("’", "'").replace("_", " ").casefold().split())
+    answer = unicodedata.normalize("NFKC", answer).replace("’", "'").replace("_", " ")
+    return " ".join(answer.casefold().removesuffix(".").split())
+
+
+def _without_strays(column: pd.Series, known: set[str]) -> dict[str, str]:
+    """The column's answers. A few that no scale knows, such as a typing error, do not count."""
+    counts = column.value_counts()
+    answers = _answers(counts.index)
+    usual = {plain: cell for plain, cell in answers.items() if plain in known or _NUMBERED.fullmatch(plain)}
+    strays = sum(counts[cell] for plain, cell in answers.items() if plain not in usual)
+    return usual if strays <= _MOST_STRAYS * counts.sum() else answers
 
 
 def _answers(cells: Iterable[str]) -> dict[str, str]:
@@ -83,6 +106,7 @@ def _answers(cells: Iterable[str]) -> dict[str, str]:
     return {_plain(cell): cell for cell in cells if _plain(cell) not in _NO_ANSWER}
 
 
+@lru_cache(maxsize=256)
 def _numbering(scale: Scale) -> dict[str, int]:
     return {_plain(answer): number for number, step in enumerate(scale, 1) for answer in step.split(" = ")}
 

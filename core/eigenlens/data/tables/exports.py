@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from eigenlens.data.dataset import Measure
+from eigenlens.data.reading import Reading
+from eigenlens.data.tables.numbers import with_numbers
 from eigenlens.data.tables.table import Table, counted, is_number, listed, made_unique, text_column
 
 
 @dataclass(frozen=True)
 class Export:
-    """Every pattern must match a whole name or id."""
+    """Every pattern must match a whole name or id, in any letter case."""
 
     name: str
     measures: Measure | None = None
@@ -22,6 +24,7 @@ class Export:
     turned: bool = True
     """The samples are in columns."""
     id_column: str | None = None
+    """By default, of samples in columns, the first of the signature."""
     samples: tuple[str, ...] = ()
     """The first of these that matches any column picks the samples, and its group names them."""
     aside: str | None = None
@@ -120,18 +123,18 @@ EXPORTS = (
     ),
     Export(
         "Qualtrics",
-        header=("Response ?I[dD]", r"Start ?Date|Duration \(in seconds\)"),
+        header=("Response ?Id", r"Start ?Date|Duration \(in seconds\)"),
         turned=False,
-        id_column="Response ?I[dD]",
-        aside=r"Status|IP ?Address|Progress|Duration \(in seconds\)|Finished|Recipient.+|External.*Reference"
-        r"|Location ?(Latitude|Longitude|Accuracy)|Distribution ?Channel|User ?Language|Q_.+"
+        id_column="Response ?Id",
+        aside=r"Status|IP ?Address|Progress|Duration ?\Win seconds\W|Finished|Recipient.+|External.*Reference"
+        r"|Location ?(Latitude|Longitude|Accuracy)|Distribution ?Channel|User ?Language|Q_(Recaptcha|Relevant|Total|Ballot|Straight|Unanswered|Duplicate|Terminate|URL|Lang).*"
         r"|.+_(First Click|Last Click|Page Submit|Click Count)",
     ),
     Export(
         "LimeSurvey",
         header=("submitdate", "lastpage"),
         turned=False,
-        aside=r"lastpage|seed|startlanguage|interviewtime|groupTime\d+|.+Time",
+        aside=r"lastpage|seed|startlanguage|interviewtime|groupTime\d+|.+(?-i:Time)",
     ),
     Export("Eurostat", header=(r".+\\(time|TIME_PERIOD)",), turned=False, flags=r"^:.*| [a-z]+$"),
 )
@@ -139,29 +142,34 @@ EXPORTS = (
 _ENDS = 8  # of the first column, where a signature's id is sought
 
 
-def as_exported(table: Table) -> Table:
+def as_exported(table: Table, reading: Reading) -> Table:
     """The table as its program means it, if a signature fits. Otherwise as it is."""
     names = table.frame.columns.tolist()
     first = table.frame.iloc[:, 0]
     ids = text_column(pd.concat([first.head(_ENDS), first.tail(_ENDS)])).dropna().tolist()
     lines = "\n".join(names)
     for export in EXPORTS:
-        by_header = export.header and all(re.search(f"^(?:{each})$", lines, re.M) for each in export.header)
+        by_header = export.header and all(
+            re.search(f"^(?:{each})$", lines, re.M | re.I) for each in export.header
+        )
         has_samples = not export.samples or any(
             _matching(each, names) for each in export.samples if by_header
         )
         if (by_header and has_samples) or _matching(export.some_id, ids):
-            return _applied(export, table)
+            return _applied(export, table, reading)
     return table
 
 
 def _matching(pattern: str | None, names: list[str]) -> list[str]:
-    return [] if pattern is None else list(filter(re.compile(pattern).fullmatch, names))
+    return [] if pattern is None else list(filter(re.compile(pattern, re.I).fullmatch, names))
 
 
-def _applied(export: Export, table: Table) -> Table:
+def _applied(export: Export, table: Table, reading: Reading) -> Table:
     names = table.frame.columns.tolist()
-    id_name = next(iter(_matching(export.id_column, names)), names[0] if export.turned else table.row_names)
+    ids = _matching(export.id_column, names)
+    if export.turned:
+        ids += [*_matching(export.header[0] if export.header else None, names), names[0]]
+    id_name = ids[0] if ids else table.row_names
     table = table.noting(
         f"Recognised as {export.name}.",
         row_names=id_name,
@@ -171,6 +179,8 @@ def _applied(export: Export, table: Table) -> Table:
         labels=tuple(_matching(export.labels, names)),
     )
     table = _with_samples(export, _without_skipped_rows(export, table))
+    if export.zero_is_missing:
+        table = with_numbers(table, reading)
     frame = table.frame.copy(deep=False)
     if export.zero_is_missing:
         measured = frame.columns[is_number(frame) & ~frame.columns.isin([*table.aside, id_name])]
@@ -202,7 +212,7 @@ def _with_samples(export: Export, table: Table) -> Table:
     """Of the other columns, those that are about one sample are dropped, and the rest set aside."""
     names = table.frame.columns.tolist()
     for pattern in export.samples:
-        samples = {name: found[1] for name in names if (found := re.fullmatch(pattern, name))}
+        samples = {name: found[1] for name in names if (found := re.fullmatch(pattern, name, re.I))}
         if not samples:
             continue
         of_one = re.compile(rf"(^| )({'|'.join(map(re.escape, samples.values()))})($|[ .])")

@@ -30,11 +30,14 @@ def stacked_header(rows: list[list[str]], cells: Cells, numeric: Array, wide: Ar
         return None
     width = cells.blank.shape[1]
     rows = [row + [""] * (width - len(row)) for row in rows[: with_numbers[0] + 50]]
-    end = last = int(with_numbers[0])
+    end = int(with_numbers[0])
+    while end and 2 * _recurring(rows[end - 1], rows[end:]) >= max(width, 2):  # data that lack a number
+        end -= 1
+    last = end
     # pandas writes the name of its index in a row of its own, or leaves that row empty.
     index_row = last > 2 and not any(rows[last - 1][1:])
     last -= 2 if index_row else 1
-    if last < 1 or _recurs(rows[last], rows[end:]):
+    if last < 1 or _recurring(rows[last], rows[end:]):
         return None
     words = {rows[last][place] for place in np.flatnonzero(numeric & cells.word[last])}
     fills_gaps = not rows[last][0] and wide[last] and not all(rows[last - 1])
@@ -52,9 +55,9 @@ def stacked_header(rows: list[list[str]], cells: Cells, numeric: Array, wide: Ar
     return Header(first, end, names, about)
 
 
-def _recurs(row: list[str], below: list[list[str]]) -> bool:
-    """A row that shares a cell with the rows below it is one of them."""
-    return any(cell and cell == other for each in below for cell, other in zip(row, each, strict=True))
+def _recurring(row: list[str], below: list[list[str]]) -> int:
+    """How many of its cells come again in their columns. A row that has any is a row of data."""
+    return sum(bool(cell) and any(each[place] == cell for each in below) for place, cell in enumerate(row))
 
 
 def _heads(upper: list[str], lower: list[str], cells: Cells) -> bool:

@@ -25,8 +25,9 @@ def leading_id(table: Table) -> str | None:
     if len(frame) < _FEWEST_ROWS or frame.shape[1] < 3 or frame.dtypes.iloc[0].kind not in "iuf":
         return None
     name, column = frame.columns[0], frame.iloc[:, 0].to_numpy(float, na_value=np.nan)
-    distinct = len(np.unique(column)) / len(column)
-    if not np.isfinite(column).all() or not is_whole(column) or distinct < _NEARLY_DISTINCT:
+    column = column[np.isfinite(column)]
+    distinct = len(np.unique(column)) / len(frame)
+    if not is_whole(column) or distinct < _NEARLY_DISTINCT:
         return None
     if names.hints_id(name):
         return name if distinct == 1 else None

@@ -60,9 +60,10 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
     certain = top is not None
     if top is None:
         top = _first_row(rows, cells, numeric, wide)
-    has_header = reading.header
+    has_header, below = reading.header, used[used > top]
     if has_header is None:
-        has_header = certain or _heads(rows, cells, numeric, top)
+        corner = not rows[top][0] and cells.word[top, numeric].any() and not cells.blank[below, 0].any()
+        has_header = certain or (reading.recognise and corner) or _heads(rows, cells, numeric, top)
 
     notes = _skipped_above(rows[:top])
     if reading.header is None and not has_header:
@@ -76,7 +77,6 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
     if not has_header:
         return Layout(None, top, cells[top:], tuple(notes))
 
-    below = used[used > top]
     if (
         below.size > 1
         and not reading.transpose

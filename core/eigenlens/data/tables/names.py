@@ -26,7 +26,7 @@ _RATE = re.compile(
 )  # or a probe, as 1007_s_at
 _EVENT = re.compile(
     r"(?i)(joined|born|hired|enrolled|admitted|discharged|created|updated|submitted|collected|sampled"
-    r"|registered)([\W_]on)?$"
+    r"|registered)([\W_]on)?$|(start|end|birth|recorded|submit|visit)date$"
 )
 _PERIOD = re.compile(r"(?i)(time[\W_]?)?(period|point)$|(month|quarter|week|wave|visit)$")
 _ID_HINT = re.compile(r"[A-Z]{1,6}ID$|(?i:(seqn?|[a-z]id|\w*[\W_](no|nr|key)\.?)$)")

@@ -1,11 +1,13 @@
 """Long tables, which have a row for each single value, made wide."""
 
+from itertools import islice
+
 import pandas as pd
 
 from eigenlens.data.limits import check_shape
 from eigenlens.data.reading import Pivot, Reading
 from eigenlens.data.tables import names
-from eigenlens.data.tables.columns import is_whole
+from eigenlens.data.tables.columns import is_whole, label_columns
 from eigenlens.data.tables.numbers import with_numbers
 from eigenlens.data.tables.table import (
     Table,
@@ -29,16 +31,27 @@ def pivoted(table: Table, reading: Reading) -> Table:
     may_guess = reading.recognise and table.frame.shape[1] <= _MOST_COLUMNS and not table.measures
     if reading.pivot is False or not (asked or (may_guess and not reading.text_column)):
         return table
-    long = with_numbers(table, reading)
-    pivot = _plan(long, reading, asked)
-    if pivot is not None:
-        return _widened(long, pivot, reading)
+    if asked or _may_be_long(table):
+        long = with_numbers(table, reading)
+        frame, notes = label_columns(long.frame)
+        long = long.noting(*notes, frame=frame)
+        if pivot := _plan(long, reading, asked):
+            return _widened(long, pivot, reading)
     if asked:
         raise InputError(
             f"It is not clear how to pivot {table.name}. "
             f"Choose its rows, columns and values among {listed(table.frame.columns)}."
         )
     return table
+
+
+def _may_be_long(table: Table) -> bool:
+    """It has at most one measurement as yet, or columns named like "variable" and "value"."""
+    columns = table.frame.columns.tolist()
+    if any(map(names.names_variable, columns)) and any(map(names.names_value, columns)):
+        return True
+    measured = (name for name in columns if _is_measured(table, name))
+    return len(list(islice(measured, 2))) < 2
 
 
 def _plan(table: Table, reading: Reading, asked: bool) -> Pivot | None:
@@ -54,8 +67,6 @@ def _plan(table: Table, reading: Reading, asked: bool) -> Pivot | None:
     elif len(measured) == 1 or len(named_values) == 1:
         values = (named_values or measured)[0]
     else:
-        return None
-    if len(measured) > 1 and not asked and not any(map(names.names_variable, free)):
         return None
 
     # A key recurs. A measurement or the id of a record would tell all rows apart by itself.
@@ -130,7 +141,7 @@ def _count(frame: pd.DataFrame, keys: list[str]) -> int:
 def _telling_apart(frame: pd.DataFrame, keys: list[str], given: list[str]) -> list[str]:
     """The keys without those that add nothing: a continent beside its country, or a country's code."""
     kept, count = list(keys), _count(frame, [*given, *keys])
-    for name in sorted(keys[::-1], key=lambda name: frame[name].nunique()):
+    for name in sorted(keys, key=lambda name: (frame[name].nunique(), -keys.index(name))):
         rest = [other for other in kept if other != name]
         if _count(frame, [*given, *rest]) == count:
             kept = rest
