@@ -123,7 +123,8 @@ def replace_data(
         return Step(step.id, view if keep_model else view.unzoomed(), data)
 
     def edit(project: Project) -> Project:
-        return Project(name or project.name, moved(project.data), tuple(map(moved_step, project.story)))
+        story = tuple(map(moved_step, project.story))
+        return replace(project, name=name or project.name, data=moved(project.data), story=story)
 
     return Change("Replace the data, keeping the model" if keep_model else "Replace the data", edit)
 
