@@ -61,7 +61,7 @@ def _add_panel() -> None:
 
 def _pictures(scene: Scene) -> None:
     count = len(scene.pictures)
-    offers = current_offers()
+    offers = current_offers() if any(each.result or each.problem for each in scene.fits) else []
     with st.container(key="above"):
         offer_strip(offers)
         draw(scene.warning)

@@ -53,7 +53,8 @@ def search(result: Result, query: str) -> pd.Series:
         raise InputError("Only text can be searched. Load the data with a text column.")
     ids = pd.Index(["query"])
     typed = pd.DataFrame({str(result.dataset.documents.name): [query]}, ids)
-    weights = result.prepared.recipe.apply(Dataset(np.empty((1, 0)), ids, ids[:0], typed))
+    recipe = replace(result.prepared.recipe, adjustment=None)  # a query belongs to no batch
+    weights = recipe.apply(Dataset(np.empty((1, 0)), ids, ids[:0], typed))
     if not weights.sum():
         raise InputError(f"No word of {query!r} is among the terms. Try other words.")
     return _by_cosine(result.scores, svd.transform(result, weights)[0], result.row_ids)

@@ -16,7 +16,7 @@ MOST_OFFERS = 3
 
 
 def current_offers() -> list[Offer]:
-    """Those that are ready. Call it after the fits were asked for, so that the search waits its turn."""
+    """Those that are ready. Call it once a first picture is there, so that the search delays none."""
     session = current()
     tab, requests = session.tab, session.requests
     if tab.link or session.view.step or session.data.model:

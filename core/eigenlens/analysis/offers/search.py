@@ -33,7 +33,9 @@ def find_offers(dataset: Dataset, choices: Preparation, dismissed: Collection[st
     Each offer is judged as if those before it were taken, so that one fault gives one offer: a column full of
     999 is not also called skewed. Nothing follows an offer to transpose, which changes every other question.
     """
-    if kind_of(dataset) not in (TABLE, VECTORS) or (choices.square == "auto" and recognise(dataset)):
+    if kind_of(dataset) not in (TABLE, VECTORS) or len(dataset.row_ids) < 2:
+        return Offers(())
+    if choices.square == "auto" and recognise(dataset):
         return Offers(())
     offers, assumed = [], choices
     evidence = Evidence(dataset, assumed)

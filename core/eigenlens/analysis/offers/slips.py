@@ -46,7 +46,8 @@ def missing_codes(evidence: Evidence) -> Offer | None:
         return None
     codes = sorted({code for some in found.values() for code in some})
     everywhere = np.count_nonzero(is_code(values, tuple(codes))) == cells
-    spelled = " and ".join(f"{code:.15g}" for code in codes)
+    *others, last = (f"{code:.15g}" for code in codes)
+    spelled = f"{', '.join(others)} and {last}" if others else last
     looks = "looks like a missing code" if len(codes) == 1 else "look like missing codes"
     return Offer(
         "missing code",
@@ -94,6 +95,8 @@ def far_rows(evidence: Evidence) -> Offer | None:
     """Up to three rows beyond a wide gap. Distances are from the medians, in each column's own spread."""
     rows = len(evidence.draft.rows)
     if not isinstance(evidence.values, np.ndarray) or rows < FEWEST_ROWS or evidence.rows_are_normalised:
+        return None
+    if not len(evidence.names):
         return None
     logged = evidence.names.isin(evidence.choices.log_columns) | evidence.choices.log
 
