@@ -273,3 +273,8 @@ def test_many_dates_colour_as_a_scale():
         and colours.groups[0].name == "2024-01-20"
         and (np.diff(colours.codes.astype(int)) < 0).all()
     )
+
+
+def test_what_only_resembles_an_export_or_a_header_is_an_ordinary_table(read):
+    assert not read(matrix("gene_id", "gene_name", samples=["baseMean", "stat", "pvalue", "padj"])).turned
+    assert read(matrix("id").replace("g0", "blank\t<LOD\tn.q.\t<LOD\t<LOQ\ng0")).row_ids[0] == "blank"

@@ -117,3 +117,10 @@ def test_a_file_of_counts_for_each_sample_makes_one_matrix(tmp_path):
     data = load(tmp_path)
     assert (data.row_ids.tolist(), data.measures) == (["s0", "s1", "s2", "s3"], "counts")
     assert_array_equal(data.values, counts.T)
+
+
+def test_a_table_whose_other_measurements_would_be_lost_stays_as_it_is():
+    quiz = panel().set_axis(["student", "school", "question", "score"], axis=1).astype({"question": str})
+    quiz["question"] = "q" + quiz["question"]
+    assert load(quiz).values.shape == (6, 4)
+    assert load(quiz.assign(seconds=VALUES.ravel()[::-1])).values.shape == (24, 2)

@@ -19,8 +19,10 @@ class Export:
     measures: Measure | None = None
     header: tuple[str, ...] = ()
     """The signature: each pattern matches some column."""
+    unless: str | None = None
+    """A column that refutes the signature."""
     some_id: str | None = None
-    """Or it is a cell near either end of the first column."""
+    """Another kind of signature: a cell near either end of the first column."""
     turned: bool = True
     """The samples are in columns."""
     id_column: str | None = None
@@ -50,7 +52,12 @@ EXPORTS = (
         "featureCounts", "counts", ("Geneid", "Chr", "Start", "Length"), aside="Chr|Start|End|Strand|Length"
     ),
     Export("HTSeq or STAR", "counts", some_id=_TALLIES, skipped_ids=_TALLIES),
-    Export("tximport or RSEM", "counts", ("gene_id", r"gene_name|transcript_id\(s\)")),
+    Export(
+        "tximport or RSEM",
+        "counts",
+        ("gene_id", r"gene_name|transcript_id\(s\)"),
+        unless=r"padj|fdr|p\W?value|tpm",
+    ),
     Export(
         "MaxQuant",
         "intensities",
@@ -155,7 +162,9 @@ def as_exported(table: Table, reading: Reading) -> Table:
         has_samples = not export.samples or any(
             _matching(each, names) for each in export.samples if by_header
         )
-        if (by_header and has_samples) or _matching(export.some_id, ids):
+        if (by_header and has_samples and not _matching(export.unless, names)) or _matching(
+            export.some_id, ids
+        ):
             return _applied(export, table, reading)
     return table
 

@@ -1,5 +1,6 @@
 """Headers of several rows: a group over its items, or a name over its wording."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from eigenlens.data.tables.cells import Cells
 
 _MOST_ROWS = 12
 _SENTENCE = 3  # words
+_NO_RESULT = re.compile(r"(?i)[<>≤≥].*|n\.? ?[a-z]\.?|b?[dq]l|lo[dq]|not .*|failed|error|traces?")
 _IMPORT_ID = '{"ImportId"'  # Qualtrics ends its header with a row of these
 _PLACEHOLDERS = ("Response", "Open-Ended Response")  # SurveyMonkey's, under a question that has no items
 
@@ -41,6 +43,8 @@ def stacked_header(rows: list[list[str]], cells: Cells, numeric: Array, wide: Ar
         return None
     words = {rows[last][place] for place in np.flatnonzero(numeric & cells.word[last])}
     fills_gaps = not rows[last][0] and wide[last] and not all(rows[last - 1])
+    if any(map(_NO_RESULT.fullmatch, words)):  # a sample in which nothing could be measured
+        return None
     if len(words) < 2 and not fills_gaps and not (index_row and words):
         return None
 

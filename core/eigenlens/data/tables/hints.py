@@ -13,6 +13,7 @@ from eigenlens.data.tables.table import Table
 
 _FEWEST_ROWS = 10
 _SMALLEST_ID, _SMALLEST_UNSORTED_ID = 1000, 50_000
+_WIDEST_SERIES = 3  # last id over first: sorted sizes, such as populations, span more
 _NEARLY_DISTINCT = 0.9
 _CHANCE = 3.5  # standard errors of a correlation
 _MOST_CLASSES, _MOST_UNNAMED_CLASSES = 10, 3
@@ -36,7 +37,8 @@ def leading_id(table: Table) -> str | None:
     others = frame.iloc[:, 1:].select_dtypes("number")
     towers = np.median(column) > _SMALLEST_ID * others.abs().median().max()
     unnamed = _is_unnamed(name) and column.min() >= _SMALLEST_UNSORTED_ID and towers
-    if not unnamed and not (np.diff(column) > 0).all():
+    in_series = (np.diff(column) > 0).all() and column[-1] <= _WIDEST_SERIES * column[0]
+    if not unnamed and not in_series:
         return None
     # A table that is sorted by a measurement has other columns that follow it.
     ranks = pd.concat([frame[name], others], axis=1).rank().corr().iloc[0, 1:]

@@ -97,7 +97,10 @@ def find_layout(rows: list[list[str]], name: str, reading: Reading) -> Layout:
 
 
 def _under(header: Header, rows: list[list[str]], cells: Cells) -> Layout:
-    notes = (*_skipped_above(rows[: header.first]), f"The header has {header.end - header.first} rows.")
+    starts = [
+        ", ".join([cell for cell in row if cell][:3]) for row in rows[header.first : header.end] if any(row)
+    ]
+    notes = (*_skipped_above(rows[: header.first]), f"These rows make the header: {listed(starts)}.")
     return Layout(header.names, header.end, cells[header.end :], notes, header.about)
 
 

@@ -33,11 +33,11 @@ _ID_HINT = re.compile(r"[A-Z]{1,6}ID$|(?i:(seqn?|[a-z]id|\w*[\W_](no|nr|key)\.?)
 _CLASS_HINT = re.compile(r"(?i)(y|status|quality|result|response|grade|output|churn|survived|condition)$")
 _VALUE = re.compile(
     r"(?i)(obs[\W_])?(values?|val|valeur|valor|wert|amount|measurement|result|reading|score|rating|response"
-    r"|counts?|intensity|abundance|expression|concentration|estimate)$"
+    r"|counts?|intensity|abundance|expression|concentration|estimate|npx|ct|cq|tpm|fpkm)$"
 )
 _VARIABLE = re.compile(
     r"(?i)(variable|var|indicator|measure|metric|parameter|feature|attribute|item|question|series|analyte|gene"
-    r"|protein|metabolite|taxon|otu|key|name)([\W_]*(name|code|id))?$"
+    r"|protein|metabolite|taxon|otu|element|assay|target|movie|product|key)([\W_]*(name|code|id))?$"
 )
 _FEATURE = re.compile(
     r"(?i)#?(variable|var|column|field|feature|item|question|gene|ensembl|probe|transcript|protein|peptide"

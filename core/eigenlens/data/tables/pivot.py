@@ -48,7 +48,7 @@ def pivoted(table: Table, reading: Reading) -> Table:
 def _may_be_long(table: Table) -> bool:
     """It has at most one measurement as yet, or columns named like "variable" and "value"."""
     columns = table.frame.columns.tolist()
-    if any(map(names.names_variable, columns)) and any(map(names.names_value, columns)):
+    if _variables(columns, "value") and any(map(names.names_value, columns)):
         return True
     measured = (name for name in columns if _is_measured(table, name))
     return len(list(islice(measured, 2))) < 2
@@ -72,10 +72,10 @@ def _plan(table: Table, reading: Reading, asked: bool) -> Pivot | None:
     # A key recurs. A measurement or the id of a record would tell all rows apart by itself.
     keys = [name for name in free if name != values and name not in measured]
     keys = [name for name in keys if 1 < frame[name].nunique() <= len(frame) / 2]
-    variables = list(filter(names.names_variable, keys))[:1]
+    variables = _telling_apart(frame, _variables(keys, values), [])
     if not columns:
         columns = variables
-        keys = [name for name in keys if name not in variables]
+        keys = [name for name in keys if name not in _variables(keys, values)]
         if rows:
             columns = columns + _telling_apart(frame, keys, rows + columns)
     rows = rows or _telling_apart(frame, keys, columns)
@@ -85,10 +85,23 @@ def _plan(table: Table, reading: Reading, asked: bool) -> Pivot | None:
     if not rows or not columns:
         return None
     pivot = Pivot(tuple(rows), tuple(columns), values, tuple(frame.columns))
-    declared = bool(variables and named_values)
+    others = [name for name in measured if name != values]
+    declared = variables and named_values and _loses_none(frame, others, pivot)
     if asked or (declared and _count(frame, rows) >= _FEWEST_ROWS):
         return pivot
     return pivot if len(measured) == 1 and _is_panel(table, pivot) else None
+
+
+def _variables(columns: list[str], values: str) -> list[str]:
+    """Those that say what was measured. R calls its pair "name" and "value"."""
+    return [name for name in columns if names.names_variable(name) or (name, values) == ("name", "value")]
+
+
+def _loses_none(frame: pd.DataFrame, others: list[str], pivot: Pivot) -> bool:
+    return all(
+        _follows(frame, name, list(pivot.rows)) or _follows(frame, name, list(pivot.columns))
+        for name in others
+    )
 
 
 def _fitness_as_row(key: pd.Series) -> tuple[bool, bool, int]:
@@ -100,14 +113,16 @@ def _fitness_as_row(key: pd.Series) -> tuple[bool, bool, int]:
 def _is_panel(table: Table, pivot: Pivot) -> bool:
     """Whether the pivot loses nothing, fills its table, and has a name that speaks for it."""
     frame, rows, columns = table.frame, list(pivot.rows), list(pivot.columns)
-    if not (names.names_value(pivot.values) or any(map(names.names_time, columns))):
+    if not (
+        names.names_value(pivot.values) or names.names_code(rows[0]) or any(map(names.names_time, columns))
+    ):
         return False
     height, width = _count(frame, rows), _count(frame, columns)
     if height < _FEWEST_ROWS or len(frame) < _LEAST_FILLED * height * width:
         return False
     rest = [name for name in frame if name != pivot.values and not _counts_rows(table, name)]
-    kept = all(_follows(frame, name, rows) or _follows(frame, name, columns) for name in rest)
-    return kept and _count(frame, rows + columns) == len(frame) and not _follows(frame, pivot.values, rows)
+    unique = _count(frame, rows + columns) == len(frame)
+    return unique and _loses_none(frame, rest, pivot) and not _follows(frame, pivot.values, rows)
 
 
 def _follows(frame: pd.DataFrame, name: str, keys: list[str]) -> bool:
@@ -141,7 +156,9 @@ def _count(frame: pd.DataFrame, keys: list[str]) -> int:
 def _telling_apart(frame: pd.DataFrame, keys: list[str], given: list[str]) -> list[str]:
     """The keys without those that add nothing: a continent beside its country, or a country's code."""
     kept, count = list(keys), _count(frame, [*given, *keys])
-    for name in sorted(keys, key=lambda name: (frame[name].nunique(), -keys.index(name))):
+    for name in sorted(
+        keys, key=lambda name: (frame[name].nunique(), frame[name].dtype == "str", -keys.index(name))
+    ):
         rest = [other for other in kept if other != name]
         if _count(frame, [*given, *rest]) == count:
             kept = rest

@@ -46,6 +46,8 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
     numbering = hints.leading_id(table) if reading.recognise and not _is_matrix(table) else None
     id_name = id_name or numbering
     ids, id_notes = row_ids(table, id_name)
+    if numbering and numbering == id_name and not names.names_code(numbering) and not reading.id_column:
+        id_notes.append(f'"{id_name}" looks like an id. If it is a measurement, turn Recognise off.')
     frame = table.frame if id_name is None else table.frame.drop(columns=id_name)
 
     numeric = is_number(frame)
