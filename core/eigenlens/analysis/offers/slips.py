@@ -17,8 +17,10 @@ FEWEST_REPEATS, MANY_REPEATS = 3, 10
 GAP, CLEAR_GAP, WIDE_GAP = 0.15, 0.5, 3
 """Of the other values' range, between them and a code that is in many cells, in a few, or in one."""
 SPIKE = 3  # times the usual step between values, or times the cells at the value beside it
+MOST_CODES = 8  # at one end of a column
 MOST_CODED = 0.6  # of a column's cells
 MOST_COLUMNS = 2000  # wider data come from an instrument, and some column ends at 99 by chance
+_SAMPLED_STEPS = 1000
 
 FEWEST_ROWS, MOST_FAR_ROWS = 10, 3
 APART = 8  # times further out than any other row
@@ -60,7 +62,8 @@ def missing_codes(evidence: Evidence) -> Offer | None:
 
 def _codes_at_end(levels: Array, counts: Array, customary: tuple[float, ...], sign: int) -> Array:
     """A mask of the last levels, if they are codes. `sign` is 1 if the levels rise, and -1 if they fall."""
-    ordinary = np.flatnonzero(~is_code(levels, customary))
+    last = levels[-MOST_CODES - 1 :]
+    ordinary = np.flatnonzero(~is_code(last, customary)) + len(levels) - len(last)
     for first in range(max(ordinary[-1] + 1, 2) if len(ordinary) else len(levels), len(levels)):
         if _stand_apart(sign * levels.astype(float), counts, first, below_zero=sign < 0):
             return np.arange(len(levels)) >= first
@@ -77,7 +80,7 @@ def _stand_apart(levels: Array, counts: Array, first: int, *, below_zero: bool) 
         return True
     if cells < FEWEST_REPEATS:
         return False
-    step = np.median(np.diff(rest))
+    step = np.median(np.diff(rest)[:: len(rest) // _SAMPLED_STEPS + 1])
     if below_zero and rest[-1] <= 0:  # the only negative values; but -1, 0, 1 may be a scale
         spike = first == len(levels) - 1 and cells > SPIKE * counts[first - 1]
         apart = spike or (gap > step and first > 2)
