@@ -11,9 +11,7 @@ from PIL import Image
 from sklearn.datasets import load_wine
 
 ROOT = Path(__file__).parents[1]
-PAGES = {
-    path.name: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-}
+PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLES = {
     name: code
     for name, path in PAGES.items()
