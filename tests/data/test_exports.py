@@ -222,6 +222,9 @@ def test_ids_are_known_by_their_values_and_a_class_is_pointed_out(read):
     )
     for name, ids in (("SEQN", rising), ("PID", rising[::-1]), ("Teilnehmer", rising)):
         assert load(pd.concat([pd.Series(ids, name=name), table], axis=1)).id_name == name
+    assert load(pd.concat([pd.DataFrame({"rownames": range(40), "PID": rising}), table], axis=1)).ignored == (
+        "PID",
+    )
     priced = pd.concat(
         [pd.Series(rising, name="price"), table.assign(size=rising / 900 + scores[:, 0] / 9)], axis=1
     )

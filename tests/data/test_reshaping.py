@@ -124,3 +124,11 @@ def test_a_table_whose_other_measurements_would_be_lost_stays_as_it_is():
     quiz["question"] = "q" + quiz["question"]
     assert load(quiz).values.shape == (6, 4)
     assert load(quiz.assign(seconds=VALUES.ravel()[::-1])).values.shape == (24, 2)
+
+
+@pytest.mark.parametrize("recognise", [True, False])
+def test_a_download_is_read_without_its_copy_and_its_description(tmp_path, recognise):
+    pd.DataFrame(VALUES, columns=list("abcd")).to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "data.arff").write_text("@relation r")
+    (tmp_path / "sources.txt").write_text("site\tvisits\nlake\t3\nhill\t5\n")
+    assert_array_equal(load(tmp_path, recognise=recognise).values, VALUES)

@@ -209,6 +209,13 @@ def _joined(data: Dataset, sheets: Sequence[Any], reading: Reading) -> Dataset:
     return data
 
 
+def _joined_if_possible(data: Dataset, table: Table, reading: Reading) -> Dataset:
+    try:
+        return _joined(data, [table], reading)
+    except InputError as error:
+        return replace(data, notes=(*data.notes, f"{table.name} is not joined. {error}"))
+
+
 def _from_files(files: list[File], reading: Reading, sheets: list[Any]) -> Dataset:
     from eigenlens.data.readers import tables
 
@@ -221,7 +228,7 @@ def _from_files(files: list[File], reading: Reading, sheets: list[Any]) -> Datas
 
     pictures = [file for file in files if file.suffix in images.SUFFIXES]
     texts = [file for file in files if file.suffix in documents.SUFFIXES]
-    known = [file for file in files if file.suffix in tables.SUFFIXES]
+    known = together.named_tables(files, reading)
     with refusing(files[0].name if len(files) == 1 else "One of the files"):
         if cells := _from_cells(files, reading):
             return cells
@@ -231,11 +238,16 @@ def _from_files(files: list[File], reading: Reading, sheets: list[Any]) -> Datas
             return _turned(images.read_images(files, reading), reading)
         if len(files) == 1 and (not texts or _is_table(files[0], reading)):
             return _from_table(tables.read_table(files[0], reading), reading, sheets)
-        found = together.table_files(files, reading) if reading.recognise else known
+        found = sorted(known + together.text_tables(files, reading), key=lambda file: file.name)
         if len(found) > 1 and reading.recognise and len(files) - len(found) <= _MOST_EXTRAS:
             matrix, others = together.matrix_and_sheets(found, reading)
             data = _from_table(matrix.noting(*_unread(files, found)), reading, [*others, *sheets])
-            return _joined(data, others, reading)
+            for table in others:  # a text file may be a download's description
+                certain = any(file.name == table.name for file in known)
+                data = (
+                    _joined(data, [table], reading) if certain else _joined_if_possible(data, table, reading)
+                )
+            return data
         if len(found) == 1 and len(files) - 1 <= _MOST_EXTRAS:
             table = tables.read_table(found[0], reading)
             return _from_table(table.noting(*_unread(files, found)), reading, sheets)
@@ -275,10 +287,7 @@ def _from_cells(files: list[File], reading: Reading) -> Dataset | None:
     data = _reread(data, replace(reading, transpose=turn))
     for file in files:
         if file.suffix in tables.SUFFIXES and not file.name.endswith(single_cell.LISTINGS):
-            try:
-                data = _joined(data, [tables.read_table(file, Reading())], reading)
-            except InputError as error:
-                data = replace(data, notes=(*data.notes, f"{file.name} is not joined. {error}"))
+            data = _joined_if_possible(data, tables.read_table(file, Reading()), reading)
     return data
 
 

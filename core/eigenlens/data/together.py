@@ -11,19 +11,29 @@ from eigenlens.data.tables.table import Table, counted, listed, made_unique, tex
 from eigenlens.data.tables.transpose import holds_numbers
 from eigenlens.errors import InputError
 
+_OF_PROGRAMS = (".arff", ".arrow", ".fcs", ".feather", ".gct", ".sas7bdat", ".xpt")
 _TEXT_SUFFIXES = (".txt", ".raw", ".counts", ".count")
 
 
-def table_files(files: list[File], reading: Reading) -> list[File]:
-    """Those that hold tables. Text files count only if all of them do: else they are documents."""
+def named_tables(files: list[File], reading: Reading) -> list[File]:
+    """Those whose extension says so, without the copies of a CSV file in a program's own format."""
+    copied = {file.name.removesuffix(".csv") for file in files if file.suffix == ".csv"}
+
+    def counts(file: File) -> bool:
+        if file.suffix in _OF_PROGRAMS:
+            return reading.recognise and file.name.rpartition(".")[0] not in copied
+        return file.suffix in tables.SUFFIXES
+
+    return list(filter(counts, files))
+
+
+def text_tables(files: list[File], reading: Reading) -> list[File]:
+    """The text files, if all of them hold tables. Otherwise they are documents."""
     texts = [file for file in files if file.suffix in _TEXT_SUFFIXES and not describes_data(file)]
     try:
-        texts = texts if all(tables.holds_table(file, reading) for file in texts) else []
+        return texts if reading.recognise and all(tables.holds_table(file, reading) for file in texts) else []
     except InputError:  # empty or no text, which the reader of documents will say
-        texts = []
-    return sorted(
-        [file for file in files if file.suffix in tables.SUFFIXES] + texts, key=lambda file: file.name
-    )
+        return []
 
 
 def matrix_and_sheets(files: list[File], reading: Reading) -> tuple[Table, list[Table]]:

@@ -18,6 +18,9 @@ MOST_COLUMNS = 100
 
 
 def answer_order(reading: Reading, dataset: Dataset | None, reread: Reread, key: str) -> None:
+    if dataset and (dataset.pivot or dataset.measures not in (None, "ratings")):
+        return
+
     def apply(text: str) -> None:
         lines = filter(str.strip, text.splitlines())
         scales = tuple(tuple(step.strip() for step in line.split("<")) for line in lines)
@@ -38,7 +41,7 @@ def answer_order(reading: Reading, dataset: Dataset | None, reread: Reread, key:
 
 def pivot_options(reading: Reading, dataset: Dataset | None, reread: Reread, key: str) -> None:
     if dataset is None:
-        if reading.pivot is not False:
+        if reading.pivot:
             st.button("Do not pivot", on_click=lambda: reread("Do not pivot", pivot=False, **NO_PIVOT))
         return
     if dataset.pivot is None and (dataset.turned or len(dataset.feature_names) > MOST_COLUMNS):

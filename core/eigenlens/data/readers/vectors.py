@@ -14,7 +14,7 @@ from eigenlens.data.readers.folders import describes_data, skipped_note
 from eigenlens.data.readers.images import as_images
 from eigenlens.data.readers.tables import read_table
 from eigenlens.data.readers.vector_labels import with_label_file, with_labels
-from eigenlens.data.readers.word_vectors import holds_word_vectors, read_word_vectors
+from eigenlens.data.readers.word_vectors import binary_header, holds_word_vectors, read_word_vectors
 from eigenlens.data.reading import Reading
 from eigenlens.data.sources import File, refusing
 from eigenlens.data.tables.cells import scan_rows
@@ -62,7 +62,7 @@ def _matrix_files(files: list[File]) -> list[File]:
     if known := [file for file in files if file.suffix in SUFFIXES]:
         return known
     rest = [file for file in files if not describes_data(file)]
-    if len(rest) == 1 and rest[0].suffix == ".bin":
+    if len(rest) == 1 and rest[0].suffix == ".bin" and binary_header(rest[0]):
         return rest
     try:
         if len(rest) == 1 and rest[0].suffix in ("", ".txt"):

@@ -43,7 +43,7 @@ def holds_word_vectors(file: File) -> bool:
 
 
 def read_word_vectors(file: File, reading: Reading) -> Dataset:
-    if counts_line := _binary_header(file):
+    if counts_line := binary_header(file):
         return _read_binary(file, counts_line)
     _, counts = _lines(read_text(file, reading.encoding, whole=False)[0])
     if counts:
@@ -60,7 +60,7 @@ def read_word_vectors(file: File, reading: Reading) -> Dataset:
     return replace(_dataset(words, _numbers(lines, width, file.name), counts, file), encoding=encoding)
 
 
-def _binary_header(file: File) -> re.Match[bytes] | None:
+def binary_header(file: File) -> re.Match[bytes] | None:
     start = file.read(4096)
     found = re.match(rb"(\d+) (\d+) ?\r?\n", start)
     return found if found and re.search(rb"[\x00-\x08\x0e-\x1f]", start) else None

@@ -20,9 +20,12 @@ _MOST_CLASSES, _MOST_UNNAMED_CLASSES = 10, 3
 _SAMPLE_ROWS = 2000
 
 
-def leading_id(table: Table) -> str | None:
-    """The first column, if it holds whole numbers that tell the rows apart and measure nothing."""
-    frame = table.frame.iloc[:_SAMPLE_ROWS, :50].drop(columns=table.row_names or [], errors="ignore")
+def leading_id(table: Table, id_name: str | None) -> str | None:
+    """The first column, if it holds whole numbers that tell the rows apart and measure nothing.
+
+    Beside another id, `id_name`, it takes a name that hints at one.
+    """
+    frame = table.frame.iloc[:_SAMPLE_ROWS, :50].drop(columns=id_name or [], errors="ignore")
     if len(frame) < _FEWEST_ROWS or frame.shape[1] < 3 or frame.dtypes.iloc[0].kind not in "iuf":
         return None
     name, column = frame.columns[0], frame.iloc[:, 0].to_numpy(float, na_value=np.nan)
@@ -32,7 +35,7 @@ def leading_id(table: Table) -> str | None:
         return None
     if names.hints_id(name):
         return name if distinct == 1 else None
-    if column.min() < _SMALLEST_ID or names.names_time(name):
+    if id_name or column.min() < _SMALLEST_ID or names.names_time(name):
         return None
     others = frame.iloc[:, 1:].select_dtypes("number")
     towers = np.median(column) > _SMALLEST_ID * others.abs().median().max()

@@ -43,7 +43,7 @@ def to_dataset(table: Table, reading: Reading) -> Dataset:
     table = with_numbers(with_answers(table, reading), reading)
     text = None if reading.text_column is None else table.column(reading.text_column)
     id_name = find_id(table, reading.id_column, besides=text)
-    numbering = hints.leading_id(table) if reading.recognise and not _is_matrix(table) else None
+    numbering = hints.leading_id(table, id_name) if reading.recognise and not _is_matrix(table) else None
     id_name = id_name or numbering
     ids, id_notes = row_ids(table, id_name)
     if numbering and numbering == id_name and not names.names_code(numbering) and not reading.id_column:
