@@ -1,7 +1,7 @@
 """Stores and bundles that release ca555dd wrote, with the points, colours and selections that it showed.
 
 The stores come without their caches, so whatever is not in a link is computed by today's code and defaults.
-The points of a neighbour map can be compared only on the kind of processor that made them.
+Maps and ICA amplify rounding, so their points are compared only on the kind of processor that made them.
 """
 
 import json
@@ -42,11 +42,15 @@ def home(tmp_path):
 
 def check(scene, expected):
     context = scene.context
-    for picture, points, settings in zip(scene.measured, expected["points"], expected["settings"], strict=True):
+    for picture, points, settings in zip(
+        scene.measured, expected["points"], expected["settings"], strict=True
+    ):
         job, result = picture.fitted.job, picture.fitted.result
         assert settings.items() <= job.params.items()
-        if job.method not in ("tsne", "sne") or rounding() == BUSY["rounding"]:
-            np.testing.assert_allclose(result.picture(picture.axes)[:3], points, atol=1e-4 * np.abs(points).max())
+        if job.method not in ("tsne", "sne", "ica") or rounding() == BUSY["rounding"]:
+            np.testing.assert_allclose(
+                result.picture(picture.axes)[:3], points, atol=1e-4 * np.abs(points).max()
+            )
     assert list(context.prepared.row_ids[context.selected]) == expected["selected"]
     if "colours" in expected:
         assert (
@@ -141,7 +145,6 @@ def test_an_old_store_that_has_lost_its_index_keeps_its_uploads_and_links(home):
     }
     check_story(
         open_cache(store), read_link(store, LINK).shows.story, BUSY["story link"]["steps"], without_computing
-from tests.workspace.processor import rounding
     )
 
 
