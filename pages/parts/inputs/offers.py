@@ -52,9 +52,8 @@ def offer_strip(offers: list[Offer]) -> None:
                     args=[offer, dataset],
                 )
                 st.button(
-                    "",
-                    icon=":material/close:",
-                    help="Dismiss this offer",
+                    "Skip",
+                    help="Dismiss this offer, for this project",
                     key=f"dismiss {offer.kind}",
                     type="tertiary",
                     size="small",

@@ -51,9 +51,8 @@ def write_state(store: Store, folder: Path, project: Project) -> str:
         }
         for step in project.story
     ]
-    return stored(
-        json.dumps(split({"name": project.name, "data": stored_data(project.data), "story": story}))
-    )
+    plain = {"name": project.name, "data": stored_data(project.data), "story": story}
+    return stored(json.dumps(split(plain | {"dismissed_offers": project.dismissed_offers})))
 
 
 @lru_cache(maxsize=64)
@@ -65,7 +64,8 @@ def read_state(folder: Path, name: str) -> Project:
         )
         for step in plain["story"]
     ]
-    return Project(plain["name"], read_data(folder, plain["data"]), tuple(story))
+    dismissed = tuple(plain.get("dismissed_offers", ()))
+    return Project(plain["name"], read_data(folder, plain["data"]), tuple(story), dismissed)
 
 
 @lru_cache(maxsize=64)
