@@ -225,6 +225,7 @@ def test_ids_are_known_by_their_values_and_a_class_is_pointed_out(read):
     assert load(pd.concat([pd.DataFrame({"rownames": range(40), "PID": rising}), table], axis=1)).ignored == (
         "PID",
     )
+    assert "bid" in load(pd.concat([pd.Series(rising[::-1], name="bid"), table], axis=1)).feature_names
     priced = pd.concat(
         [pd.Series(rising, name="price"), table.assign(size=rising / 900 + scores[:, 0] / 9)], axis=1
     )

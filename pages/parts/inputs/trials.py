@@ -45,6 +45,11 @@ def reread(name: str, **choices: Any) -> None:
 def _rereading(name: str, choices: dict[str, Any]) -> None:
     session = current()
     before = tried(session.data.source, "Reading the data")
+    if before and choices.get("transpose") is not None and session.data.source.reading.transpose is not None:
+        # Switching back returns to the automatic reading, which the story's steps may hold.
+        automatic = choices | {"transpose": None}
+        found = tried(rereading.reread_source(session.data, automatic), "Reading the data")
+        choices = automatic if found and found.turned == choices["transpose"] else choices
     after = before and tried(rereading.reread_source(session.data, choices), "Reading the data")
     if not (before and after):
         cancel_button("Dismiss")

@@ -25,6 +25,7 @@ _NUMBERED = re.compile(r"\(?(\d\d?)(?:\)|\s*[-–=:.(]|\s|$)\s*([^\d]*?)\)?")  #
 _FEWEST_ITEMS = 3  # one or two such columns among measurements are more likely labels
 _FEWEST_STEPS = 3
 _MOST_ANSWERS = 25
+_PROBED_ROWS, _PROBED_CELLS = 2000, 200_000
 _MOST_STRAYS = 0.1  # of the answers to an item
 
 
@@ -33,13 +34,11 @@ def with_answers(table: Table, reading: Reading) -> Table:
     frame = table.frame
     kept = {table.row_names, *table.aside, *table.labels}
     kept |= {table.find(name) for name in (reading.id_column, reading.text_column) if name}
-    texts = {}
-    for name in frame.columns[~is_number(frame)]:
-        if name not in kept and text_column(frame[name].head(200)).nunique() <= _MOST_ANSWERS:
-            texts[name] = text_column(frame[name])
+    known = {answer for scale in (*SCALES, *reading.answer_order) for answer in _numbering(scale)}
+    words = frame.loc[:, ~is_number(frame) & ~frame.columns.isin(list(kept))]
+    texts = {name: text_column(frame[name]) for name in _with_known_answers(words, known)}
     if not texts:
         return table
-    known = {answer for scale in (*SCALES, *reading.answer_order) for answer in _numbering(scale)}
     given = {name: _without_strays(column, known) for name, column in texts.items()}
     given = {name: answers for name, answers in given.items() if answers}
 
@@ -90,6 +89,24 @@ def check_scales(scales: Iterable[Scale]) -> None:
 def _plain(answer: str) -> str:
     answer = unicodedata.normalize("NFKC", answer).replace("’", "'").replace("_", " ")
     return " ".join(answer.casefold().removesuffix(".").split())
+
+
+def _with_known_answers(frame: pd.DataFrame, known: set[str]) -> list[str]:
+    """The columns in which some evenly spaced rows show an answer, with or without its number."""
+    count = max(10, min(_PROBED_ROWS, _PROBED_CELLS // max(frame.shape[1], 1)))
+    rows = frame.iloc[:: max(1, len(frame) // count)].to_numpy(object)
+
+    def is_known(cell: str) -> bool:
+        plain = _plain(cell)
+        numbered = _NUMBERED.fullmatch(plain)
+        return plain in known or bool(numbered and numbered[2] in known)
+
+    distinct = (set(map(str, cells)) for cells in rows.T)
+    return [
+        name
+        for name, cells in zip(frame.columns, distinct, strict=True)
+        if len(cells) <= _MOST_ANSWERS and any(map(is_known, cells))
+    ]
 
 
 def _without_strays(column: pd.Series, known: set[str]) -> dict[str, str]:

@@ -48,7 +48,7 @@ def iso_dates(column: pd.Series, day_first: bool | None) -> tuple[pd.Series | No
         return None, []
     unit: Literal["D", "s"] = "D" if (times == times.dt.normalize()).all() else "s"
     text = pd.Series(np.datetime_as_string(times.to_numpy(), unit), dtype="str").str.replace("T", " ")
-    return text.reindex(codes).set_axis(column.index), notes
+    return pd.Series(text.array.take(codes, allow_fill=True), column.index), notes
 
 
 def _day_comes_first(parts: pd.DataFrame, cells: pd.Series, name: str) -> tuple[bool, list[str]]:

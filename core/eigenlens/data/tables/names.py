@@ -29,7 +29,9 @@ _EVENT = re.compile(
     r"|registered)([\W_]on)?$|(start|end|birth|recorded|submit|visit)date$"
 )
 _PERIOD = re.compile(r"(?i)(time[\W_]?)?(period|point)$|(month|quarter|week|wave|visit)$")
-_ID_HINT = re.compile(r"[A-Z]{1,6}ID$|(?i:(seqn?|[a-z]id|\w*[\W_](no|nr|key)\.?)$)")
+_ID_HINT = re.compile(
+    r"(?!(?i:[abl]id|.*(acid|paid|lipid))$)([A-Z]{1,6}ID$|(?i:(seqn?|[a-z]id|\w*[\W_](no|nr|key)\.?)$))"
+)
 _CLASS_HINT = re.compile(r"(?i)(y|status|quality|result|response|grade|output|churn|survived|condition)$")
 _VALUE = re.compile(
     r"(?i)(obs[\W_])?(values?|val|valeur|valor|wert|amount|measurement|result|reading|score|rating|response"

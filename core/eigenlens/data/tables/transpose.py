@@ -57,7 +57,7 @@ def transposed(table: Table, reading: Reading) -> tuple[Table, Reading]:
     parts = [
         pd.DataFrame({row_names: samples.columns}),
         labels.reindex(samples.columns).set_axis(label_names, axis=1).reset_index(drop=True),
-        pd.DataFrame(values.T, columns=columns, dtype=values.dtype),
+        pd.DataFrame(values.T, columns=columns, dtype=values.dtype, copy=False),
     ]
     turned = table.noting(
         "Transposed: the columns of the file are the samples.",

@@ -1,5 +1,7 @@
 """Cells that hold more than a number: a unit, a footnote's mark, a duration, or the bytes of a file."""
 
+import re
+
 import pandas as pd
 
 from eigenlens.data.reading import Reading
@@ -16,7 +18,7 @@ _WITH_UNIT = rf"^({_NUMBER}) ?((?:{_SIMPLE_UNIT})(?:/(?:{_SIMPLE_UNIT}))?)$"
 _WITH_MARK = rf"^({_NUMBER})(?: ?[*†‡]+| [cdefprsu]{{1,2}}| ?[(\[][a-z]{{1,2}}[)\]])$"
 _MISSING = [word.lower() for word in MISSING]
 _MOST_DOSES = 5  # a few recurring amounts, such as "10 mg", name the groups of a design
-_PROBED_ROWS = 300
+_PROBED_ROWS, _PROBED_CELLS = 300, 100_000
 
 
 def with_bare_numbers(table: Table, reading: Reading) -> Table:
@@ -49,12 +51,17 @@ def with_bare_numbers(table: Table, reading: Reading) -> Table:
 
 def _suspects(frame: pd.DataFrame) -> list[str]:
     """One look at some rows of all columns spares a look at each of thousands."""
-    rows = frame.iloc[:: max(1, len(frame) // _PROBED_ROWS)].to_numpy(object)
-    narrow = frame.shape[1] <= _PROBED_ROWS
+    count = max(10, min(_PROBED_ROWS, _PROBED_CELLS // max(frame.shape[1], 1)))
+    rows = frame.iloc[:: max(1, len(frame) // count)].to_numpy(object)
+    # In a narrow table, bare numbers that came as text may hide a flag in a row that was not probed.
+    patterns = (
+        [_WITH_UNIT, _WITH_MARK, _NUMBER] if frame.shape[1] <= _PROBED_ROWS else [_WITH_UNIT, _WITH_MARK]
+    )
+    pattern = re.compile("|".join(patterns))
 
     def suspect(cell: object) -> bool:
         if isinstance(cell, str):
-            return cell.lstrip(" -+−.")[:1].isdigit() and (narrow or not cell[-1].isdigit())
+            return bool(pattern.fullmatch(cell.strip().replace("\xa0", " ")))
         return isinstance(cell, bytes | pd.Timedelta)
 
     return [name for name, cells in zip(frame.columns, rows.T, strict=True) if any(map(suspect, cells))]

@@ -11,9 +11,13 @@ from eigenlens.data.dataset import Dataset
 from eigenlens.methods.settings import Shape
 from eigenlens.workspace.tasks.fitting import added_settings
 
-READING = {"recognise": False}
 PREPARATION = {"extremes": "keep", "square": "rows", "counts": "raw"}
 """Choices that format 1 did not have, at the values that give its results."""
+
+
+def reading(stored: dict[str, Any]) -> dict[str, Any]:
+    """With nothing recognised, no table turns by itself."""
+    return stored | {"recognise": False, "transpose": stored.get("transpose") or None}
 
 
 def preparation(stored: dict[str, Any], dataset: Dataset | None) -> dict[str, Any]:

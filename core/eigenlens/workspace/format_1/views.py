@@ -91,7 +91,7 @@ class Converter:
 
     def _source(self, plain: Plain) -> Source:
         tables = [plain["annotations"]] if plain["annotations"] else []
-        reading = defaults.READING | plain["reading"]
+        reading = defaults.reading(plain["reading"])
         return self.locate(_validated(Source, upload=plain["upload"], reading=reading, tables=tables))
 
     def _prepare(self, source: Plain, preparation: Plain) -> Prepare:
