@@ -70,3 +70,23 @@ def test_refused_files_are_not_kept():
     window.upload("Upload your data", "good.csv", samples().to_csv())
     window.go("data").upload("Upload labels", "refused 3.csv", "id,arm\np,x\nq,y\n").click("Dismiss")
     assert not kept() and workspace().store.upload_paths(window.project.data.source.upload)
+
+
+def test_the_python_lines_read_the_file_as_the_page_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "long.csv": indicators().to_csv(index=False),
+        "names.csv": "variable,title\nlife,Life\npeople,People\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    window = Window().upload("Upload your data", "long.csv", files["long.csv"]).go("data")
+    window.widget("Combine repeats by").set_value("sum")
+    window.click("Pivot").upload("Upload labels", "names.csv", files["names.csv"])
+    choose(window, "Name the features by", "title").go("pca").click("Share")
+    code = window.download("Script").decode()
+    exec(code, names := {})
+    assert "pivot_repeats='sum'" in code
+    assert (
+        names["data"].feature_names.tolist() == dataset(window).feature_names.tolist() == ["Life", "People"]
+    )

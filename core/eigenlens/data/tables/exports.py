@@ -134,7 +134,8 @@ EXPORTS = (
         turned=False,
         id_column="Response ?Id",
         aside=r"Status|IP ?Address|Progress|Duration ?\Win seconds\W|Finished|Recipient.+|External.*Reference"
-        r"|Location ?(Latitude|Longitude|Accuracy)|Distribution ?Channel|User ?Language|Q_(Recaptcha|Relevant|Total|Ballot|Straight|Unanswered|Duplicate|Terminate|URL|Lang).*"
+        r"|Location ?(Latitude|Longitude|Accuracy)|Distribution ?Channel|User ?Language"
+        r"|Q_(Recaptcha|Relevant|Total|Ballot|Straight|Unanswered|Duplicate|Terminate|URL|Lang).*"
         r"|.+_(First Click|Last Click|Page Submit|Click Count)",
     ),
     Export(
