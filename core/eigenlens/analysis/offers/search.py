@@ -46,6 +46,8 @@ def find_offers(dataset: Dataset, choices: Preparation, dismissed: Collection[st
             continue
         if kind == "transpose":
             return Offers((offer,))
+        if kind == "batch" and offers:  # its components are not those on the screen
+            offer = replace(offer, reason=f"With the other offers taken, {offer.reason}")
         offers.append(replace(offer, keywords=added_to(choices, offer.keywords)))
         assumed = replace(assumed, **added_to(assumed, offer.keywords))
         evidence = Evidence(dataset, assumed)
