@@ -7,6 +7,8 @@ from numpy.testing import assert_array_equal
 
 from eigenlens.data.load import load
 from eigenlens.errors import InputError
+from eigenlens.figures.colours import colouring
+from eigenlens.workspace.format_1 import defaults
 
 SAMPLES = ["wt1", "wt2", "ko1", "ko2"]
 GENES = [f"g{number}" for number in range(12)]
@@ -265,8 +267,6 @@ def test_dates_are_kept_in_the_order_of_time(cells, choices, first, doubt):
 
 
 def test_many_dates_colour_as_a_scale():
-    from eigenlens.figures.colours import colouring
-
     days = pd.date_range("2024-01-20", periods=30)[::-1]
     data = load(
         pd.DataFrame({"when": days.strftime("%d.%m.%Y"), "a": np.arange(30) ** 2, "b": np.arange(30) % 7})
@@ -282,3 +282,8 @@ def test_many_dates_colour_as_a_scale():
 def test_what_only_resembles_an_export_or_a_header_is_an_ordinary_table(read):
     assert not read(matrix("gene_id", "gene_name", samples=["baseMean", "stat", "pvalue", "padj"])).turned
     assert read(matrix("id").replace("g0", "blank\t<LOD\tn.q.\t<LOD\t<LOQ\ng0")).row_ids[0] == "blank"
+
+
+def test_a_view_of_format_1_reads_an_export_as_the_plain_table_that_it_saw(read):
+    data = read(MATRICES["HTSeq"][0], **defaults.reading({"transpose": False}))
+    assert (data.values.shape, data.measures) == ((14, 4), None)
