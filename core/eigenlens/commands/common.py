@@ -17,12 +17,9 @@ def loaded(files: Sequence[Path], options: dict[str, Any]) -> tuple["Dataset", d
     from eigenlens.api import READING_KEYWORDS
     from eigenlens.data.load import load
 
-    dataset = load(
-        list(files), **{name: value for name, value in options.items() if name in READING_KEYWORDS}
-    )
-    return dataset, {
-        name: value for name, value in options.items() if name not in READING_KEYWORDS and value is not None
-    }
+    given = {name: value for name, value in options.items() if value is not None}
+    dataset = load(list(files), **{name: value for name, value in given.items() if name in READING_KEYWORDS})
+    return dataset, {name: value for name, value in given.items() if name not in READING_KEYWORDS}
 
 
 def tell(notes: Sequence[str]) -> None:

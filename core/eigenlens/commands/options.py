@@ -63,7 +63,7 @@ READING = [
     click.option("--colour", is_flag=True, help="Keep images in colour."),
     click.option("--image-shape", callback=_shape, metavar="HxW", help="Each row is an image of this size."),
     click.option(
-        "--recognise/--no-recognise", default=True, help="Recognise exports, answers, units and so on."
+        "--recognise/--no-recognise", default=None, help="Recognise exports, answers, units and so on."
     ),
     click.option("--pivot/--no-pivot", default=None, help="Whether the table is long, with a row a value."),
     click.option("--pivot-rows", multiple=True, help="A column of a long table that names the samples."),
@@ -72,8 +72,7 @@ READING = [
     click.option(
         "--pivot-repeats",
         type=click.Choice(["mean", "median", "sum", "first", "last"]),
-        default="mean",
-        help="How several values for one cell combine.",
+        help="How several values for one cell combine. By default, their mean.",
     ),
     click.option(
         "--answer-order", multiple=True, callback=_scales, metavar="LOW<...<HIGH", help="Answers in words."
