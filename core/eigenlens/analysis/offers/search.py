@@ -37,7 +37,7 @@ def find_offers(dataset: Dataset, choices: Preparation, dismissed: Collection[st
         return Offers(())
     if choices.square == "auto" and recognise(dataset):
         return Offers(())
-    offers, assumed = [], choices
+    offers, assumed = list[Offer](), choices
     evidence = Evidence(dataset, assumed)
     for kind, find in FINDERS.items():
         with np.errstate(all="ignore"):  # empty and constant columns give NaN, which passes no test
