@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from eigenlens.analysis.sample_check import is_wide
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.kinds import TEXT, kind_of
 from eigenlens.data.preparation import Prepared
@@ -14,10 +15,12 @@ from eigenlens.workspace.projects import changes
 from eigenlens.workspace.tasks.fitting import Describe
 from pages.parts.inputs.columns import column_table
 from pages.parts.inputs.labels import joined_tables, own_groups
+from pages.parts.inputs.offers import dismissed_offers
 from pages.parts.inputs.preparing import preparation_options
 from pages.parts.inputs.reading import reading_options, transpose_switch
 from pages.parts.inputs.replacing import replacement_uploader
 from pages.parts.inputs.rows import excluded_rows
+from pages.parts.inputs.samples import sample_check
 from pages.parts.inputs.trials import reread
 from pages.parts.state.session import current
 from pages.parts.widgets.blocks import ask, draw
@@ -28,6 +31,7 @@ TEXT_TABS = {"preview": "Preview", "vocabulary": "Vocabulary"}
 NUMBER_TABS = {
     "preview": "Preview",
     "columns": "Columns",
+    "samples": "Samples",
     "correlation": "Correlation",
     "covariance": "Covariance",
 }
@@ -40,14 +44,14 @@ def page() -> None:
     dataset = ask(data.source, "Reading the data")
     if dataset is None:
         if own and session.requests.failure(data.source):
-            reading_options(data.source.reading, None, reread)
+            reading_options(data.source, None, reread)
         return
     main, side = st.columns([3, 1], gap="medium")
     with side:
         preparation_options(dataset)
         if own:
             with st.expander("How the file is read"):
-                reading_options(data.source.reading, dataset, reread)
+                reading_options(data.source, dataset, reread)
             with st.expander("Labels from a second table"):
                 joined_tables(dataset)
             with st.expander("Replace the data"):
@@ -55,12 +59,13 @@ def page() -> None:
         with st.container():
             own_groups(dataset)
         excluded_rows()
+        dismissed_offers()
     with main:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(dataset.name, "name", fit=True)
             say("{:,} samples x {:,} features".format(*dataset.values.shape), fit=True)
             if own and kind_of(dataset).transposable:
-                transpose_switch(data.source.reading, reread)
+                transpose_switch(dataset.turned, reread)
             if data.model:
                 st.button(
                     "Refit on these data", size="small", on_click=session.change, args=[changes.refit()]
@@ -73,11 +78,15 @@ def page() -> None:
 
 def _tab(dataset: Dataset, prepared: Prepared | None) -> None:
     session = current()
-    tab = tabs("data_tab", TEXT_TABS if kind_of(dataset) is TEXT else NUMBER_TABS)
-    describing = Describe(session.data.source, session.data.preparation.missing_codes)
+    titles = {key: title for key, title in NUMBER_TABS.items() if key != "samples" or is_wide(dataset)}
+    tab = tabs("data_tab", TEXT_TABS if kind_of(dataset) is TEXT else titles)
+    choices = session.data.preparation
+    describing = Describe(session.data.source, choices.missing_codes, choices.column_codes)
     session.requests.idle.append(describing)
     if tab == "preview":
         draw(presenter(dataset).preview())
+    elif tab == "samples":
+        sample_check()
     elif tab == "vocabulary":
         draw([_vocabulary(prepared)] if prepared else [])
     elif summary := ask(describing, "Describing the columns"):

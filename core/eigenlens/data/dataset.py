@@ -11,8 +11,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from eigenlens.arrays import Matrix
+from eigenlens.data.paths import short_names
+from eigenlens.data.reading import Pivot
 
 KindName = Literal["table", "images", "text", "vectors"]
+Measure = Literal["counts", "abundances", "intensities", "expression", "genotypes", "ratings", "spectra"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,25 @@ class Dataset:
         A project's tables of labels that match none of these rows, and wait for another reading.
     original_size : tuple of int or None
         For a photo, or images of one size, that were resized: the height and width in the file.
+    feature_annotations : DataFrame or None
+        What is known of each feature, such as a gene's symbol or a question's wording. Indexed by
+        `feature_names`.
+    measures : str or None
+        What the values are, where the file's format tells: "counts" (of reads or molecules), "abundances"
+        (of taxa), "intensities" (of a mass spectrometer or a cytometer), "expression" (already processed),
+        "genotypes", "ratings" or "spectra".
+    likely_labels : tuple of str
+        Features that look like a class, though nothing proves it.
+    possible_dates : tuple of str
+        Features that could be a spreadsheet's day numbers.
+    turned : bool
+        The samples were the columns of the file.
+    dates : tuple of str
+        The annotations that hold dates, as ISO 8601 text. They colour by time, even if among `ignored`.
+    answer_scales : tuple of tuple of str
+        The answers in words that were read as 1, 2, 3 and so on.
+    pivot : Pivot or None
+        For a long table: the columns that gave the rows, the features and the values.
     """
 
     values: Matrix
@@ -72,6 +94,14 @@ class Dataset:
     sheets: tuple[str, ...] = ()
     unjoined: tuple[str, ...] = ()
     original_size: tuple[int, int] | None = None
+    feature_annotations: pd.DataFrame | None = None
+    measures: Measure | None = None
+    likely_labels: tuple[str, ...] = ()
+    possible_dates: tuple[str, ...] = ()
+    turned: bool = False
+    dates: tuple[str, ...] = ()
+    answer_scales: tuple[tuple[str, ...], ...] = ()
+    pivot: Pivot | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.values, np.ndarray):
@@ -87,6 +117,11 @@ class Dataset:
     def has_named_vectors(self) -> bool:
         """As with word vectors: a column means nothing by itself, so rows must speak for a pattern."""
         return self.kind == "vectors" and self.id_name is not None
+
+    @cached_property
+    def row_names(self) -> pd.Index:
+        """The ids as a screen shows them: in a table, file paths lose what they all share."""
+        return short_names(self.row_ids) if self.kind == "table" else self.row_ids
 
     def column(self, name: str) -> pd.Series | None:
         """An annotation or a feature by name.
@@ -138,4 +173,5 @@ _PLAIN_FIELDS = (
     "photo_shape",
     "encoding",
     "sheets",
+    "measures",
 )

@@ -7,6 +7,7 @@ import streamlit as st
 
 from eigenlens.workspace.projects import changes, rereading
 from eigenlens.workspace.tasks.fitting import CheckTable, Task
+from pages.parts.inputs.uploads import discard_refused
 from pages.parts.state.session import Halt, current
 from pages.parts.widgets.blocks import ask
 from pages.server.lifespan import workspace
@@ -15,7 +16,12 @@ T = TypeVar("T")
 
 
 def cancel_button(label: str = "Cancel") -> None:
-    st.button(label, key="end trial", on_click=setattr, args=[current(), "trial", None])
+    st.button(label, key="end trial", on_click=_end_trial)
+
+
+def _end_trial() -> None:
+    current().trial = None
+    discard_refused()
 
 
 def tried(task: Task[T], doing: str) -> T | None:
@@ -39,6 +45,11 @@ def reread(name: str, **choices: Any) -> None:
 def _rereading(name: str, choices: dict[str, Any]) -> None:
     session = current()
     before = tried(session.data.source, "Reading the data")
+    if before and choices.get("transpose") is not None and session.data.source.reading.transpose is not None:
+        # Switching back returns to the automatic reading, which the story's steps may hold.
+        automatic = choices | {"transpose": None}
+        found = tried(rereading.reread_source(session.data, automatic), "Reading the data")
+        choices = automatic if found and found.turned == choices["transpose"] else choices
     after = before and tried(rereading.reread_source(session.data, choices), "Reading the data")
     if not (before and after):
         cancel_button("Dismiss")
@@ -62,12 +73,17 @@ def join(upload: str) -> None:
 
 def _joining(upload: str) -> None:
     session, name = current(), workspace().store.upload_name(upload)
-    names_rows = tried(CheckTable(session.data.source, upload), "Matching the ids")
-    if names_rows is None:
+    dataset = tried(session.data.source, "Reading the data")
+    names_rows = dataset and tried(CheckTable(session.data.source, upload), "Matching the ids")
+    if dataset is None or names_rows is None:
         cancel_button("Dismiss")
         return
     session.trial = None
     session.change(changes.join_table(upload, name))
     if not names_rows:
         session.notice = f"The ids in {name} name the columns. Its labels appear when you switch Transpose."
+        turn = partial(
+            reread, "Transpose back" if dataset.turned else "Transpose", transpose=not dataset.turned
+        )
+        session.notice_offer = "Switch it", turn
     st.rerun()

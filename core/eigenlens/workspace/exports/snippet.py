@@ -56,12 +56,16 @@ class _Script:
             self.lines.append(
                 f"# The file that the models were fitted on has the same name. Put it in {folder}"
             )
-        self.lines.append(
-            f"{name} = el.load({self._origin(source, folder)}{_keywords(_changed(source.reading))})"
-        )
-        for table in source.tables:
-            if table not in self._dataset(source).unjoined:
-                self.lines.append(f"{name} = el.load({name}, annotations={self._paths(table)!r})")
+        tables = [table for table in source.tables if table not in self._dataset(source).unjoined]
+        reading = _changed(source.reading)
+        naming = reading.pop("name_features_by", None) if tables else None  # the names may be in a table
+        joining = _keywords({key: reading[key] for key in ("recognise", "day_first") if key in reading})
+        self.lines.append(f"{name} = el.load({self._origin(source, folder)}{_keywords(reading)})")
+        self.lines += [
+            f"{name} = el.load({name}, annotations={self._paths(each)!r}{joining})" for each in tables
+        ]
+        if naming:
+            self.lines.append(f"{name} = el.load({name}, name_features_by={naming!r})")
 
     def fit(self, name: str, data: Prepare, pictures: list[Picture]) -> None:
         if choices := self._choices(data):

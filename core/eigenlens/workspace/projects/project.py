@@ -75,7 +75,14 @@ class Data:
     def rows_key(self) -> str:
         """Equal for data whose rows are sure to be the same ones, in the same order."""
         reading = self.source.reading
-        return digest(repr((self.source.upload, reading.transpose, reading.sheet, reading.header)))
+        layout = (
+            reading.recognise,
+            reading.pivot,
+            reading.pivot_rows,
+            reading.pivot_columns,
+            reading.pivot_values,
+        )
+        return digest(repr((self.source.upload, reading.transpose, reading.sheet, reading.header, layout)))
 
     @cached_property
     def space_key(self) -> str:
@@ -173,6 +180,8 @@ class Project:
     name: str
     data: Data
     story: Annotated[tuple[Step, ...], Field(max_length=MOST_STEPS)] = ()
+    dismissed_offers: tuple[str, ...] = ()
+    """The kinds of offer that are not to be made again."""
 
     def step(self, step_id: str | None) -> Step | None:
         return next((step for step in self.story if step.id == step_id), None)

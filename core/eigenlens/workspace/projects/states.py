@@ -9,8 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from eigenlens.workspace.projects.project import Data, Project, Step
-from eigenlens.workspace.projects.view import View
+from eigenlens.workspace.projects.project import Data, Project
 from eigenlens.workspace.storage import records
 from eigenlens.workspace.storage.store import Store
 from eigenlens.workspace.tasks.fitting import adapter
@@ -43,29 +42,22 @@ def write_state(store: Store, folder: Path, project: Project) -> str:
             store.write(path, split(adapter(Data).dump_python(data, mode="json")))
         return path.stem
 
-    story = [
-        {
-            "id": step.id,
-            "view": adapter(View).dump_python(step.view, mode="json"),
-            "data": stored_data(step.data),
-        }
-        for step in project.story
-    ]
-    return stored(
-        json.dumps(split({"name": project.name, "data": stored_data(project.data), "story": story}))
+    plain = adapter(Project).dump_python(
+        project, mode="json", exclude={"data": True, "story": {"__all__": {"data"}}}
     )
+    for owner, data in zip(
+        [plain, *plain["story"]], [project.data, *(step.data for step in project.story)], strict=True
+    ):
+        owner["data"] = stored_data(data)
+    return stored(json.dumps(split(plain)))
 
 
 @lru_cache(maxsize=64)
 def read_state(folder: Path, name: str) -> Project:
     plain = _part(folder, name)
-    story = [
-        Step(
-            step["id"], adapter(View).validate_json(json.dumps(step["view"])), read_data(folder, step["data"])
-        )
-        for step in plain["story"]
-    ]
-    return Project(plain["name"], read_data(folder, plain["data"]), tuple(story))
+    for owner in (plain, *plain["story"]):
+        owner["data"] = read_data(folder, owner["data"])
+    return adapter(Project).validate_python(plain)
 
 
 @lru_cache(maxsize=64)
