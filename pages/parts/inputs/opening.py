@@ -7,7 +7,6 @@ import streamlit as st
 
 from eigenlens.data.dataset import Dataset
 from eigenlens.data.examples import EXAMPLES
-from eigenlens.data.tables.table import made_unique
 from eigenlens.figures.kinds import presenter
 from eigenlens.workspace.exports import bundle
 from eigenlens.workspace.projects.project import PASTED, Data, Project, project_name
@@ -93,8 +92,7 @@ def _trial(data: Data) -> None:
     dataset = workspace().get(data.source)
     if prepared and dataset:
         library = workspace().library
-        taken = [saved.project.name for saved in library.of(session.visitor.id)]
-        name = made_unique([*dict.fromkeys(taken), project_name(library.store, data.source)])[0][-1]
+        name = project_name(library.store, data.source)
         session.open(
             library.create(session.visitor.id, Project(name, data), View(presenter(dataset).first_page))
         )
