@@ -42,9 +42,8 @@ def page() -> None:
             else titles[0]
         )
         st.space("stretch")
-        if st.button("Try it on your own data"):
-            session.destination = lesson.page if session.opened else "projects"
-            st.rerun()
+        destination = lesson.page if session.opened else "projects"
+        st.button("Try it on your own data", on_click=setattr, args=[session, "destination", destination])
     _part(key, lesson, titles.index(title))
 
 

@@ -105,7 +105,10 @@ def test_column_statistics_match_pandas():
     )
     summary = summarise(el.load(frame))
     expected = {
+        "minimum": frame.min(),
+        "maximum": frame.max(),
         "mean": frame.mean(),
+        "SD": frame.std(),
         "median": frame.median(),
         "mode": [3, np.nan, 9],
         "midrange": (frame.min() + frame.max()) / 2,

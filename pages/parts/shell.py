@@ -26,6 +26,7 @@ from pages import (
     vq,
 )
 from pages.parts.sharing.dialog import share_dialog
+from pages.parts.state.callbacks import let_callbacks_finish
 from pages.parts.state.session import Halt, Session, current
 from pages.parts.widgets.bridge import mount
 from pages.parts.widgets.history import history_buttons, step_banner
@@ -59,6 +60,7 @@ LOGO = Path(__file__).parent / "web" / "logo.svg"
 
 
 def main() -> None:
+    let_callbacks_finish()
     st.set_page_config(page_title="Eigenlens", page_icon="🔍", layout="wide")
     st.html(f'<style>@import url("{prefix()}/eigenlens/web/page.css");</style>')
     st.logo(LOGO, size="large")

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ def _server(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EIGENLENS_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("EIGENLENS_OPEN", "1")
+        patch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # AppTest leaves its script there
         yield
         workspace().close()
         workspace.cache_clear()
