@@ -1,10 +1,10 @@
 """Dates, however they were written, as ISO 8601 text. That sorts in the order of time."""
 
 import warnings
-from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from eigenlens.arrays import Array
 
@@ -46,8 +46,8 @@ def iso_dates(column: pd.Series, day_first: bool | None) -> tuple[pd.Series | No
         times = _from_text(cells, day_first)
     if times.hasnans or not len(times):
         return None, []
-    unit: Literal["D", "s"] = "D" if (times == times.dt.normalize()).all() else "s"
-    text = pd.Series(np.datetime_as_string(times.to_numpy(), unit), dtype="str").str.replace("T", " ")
+    unit = "D" if (times == times.dt.normalize()).all() else "s"
+    text = pd.Series(pa.array(times.to_numpy().astype(f"datetime64[{unit}]")).cast(pa.string()), dtype="str")
     return pd.Series(text.array.take(codes, allow_fill=True), column.index), notes
 
 

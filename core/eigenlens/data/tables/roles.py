@@ -32,6 +32,7 @@ from eigenlens.errors import InputError
 _LABEL = "label"
 _MOST_CLASSES = 100
 _DATES = "dates"
+_JUDGED_SAMPLES = 20  # normalising leaves fractions in every sample, or all but one
 
 
 def to_dataset(table: Table, reading: Reading) -> Dataset:
@@ -122,7 +123,8 @@ def _measures(table: Table, values: Array) -> Measure | None:
     """A program's layout outlives its counts, when someone has normalised them."""
     if table.samples_in_columns and not table.turned:
         return None
-    if table.measures == "counts" and ((values < 0).any() or not is_whole(values)):
+    first = values[:_JUDGED_SAMPLES]
+    if table.measures == "counts" and ((first < 0).any() or not is_whole(first)):
         return "expression"
     return table.measures
 
