@@ -241,9 +241,10 @@ def test_a_total_is_the_sum_or_mean_of_the_rows_above(read, last, rows):
     assert len(read(f"rating,a,b\ngood,1,10.1\npoor,2,20.1\ngood,4,30.1\n{last}\n", "a.csv").row_ids) == rows
 
 
-def test_the_rows_of_a_header_combine(read):
+@pytest.mark.parametrize("gap", ["", "\n", ",,,,\n"])
+def test_the_rows_of_a_header_combine(read, gap):
     body = "2031-01-01,1.5,2.5,30,40\n2031-01-02,1.7,2.1,35,20\n2031-01-03,1.1,2.2,31,25\n"
-    data = read("Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n" + body, "a.csv")
+    data = read(f"Price,Close,Close,Volume,Volume\n{gap}Ticker,A,B,A,B\n{gap}Date,,,,\n{body}", "a.csv")
     assert data.feature_names.tolist() == ["Close A", "Close B", "Volume A", "Volume B"]
     assert (len(data.row_ids), data.dates) == (3, ("Date",))
     assert data.feature_annotations["Ticker"].tolist() == list("ABAB")

@@ -37,6 +37,9 @@ def test_qualtrics_gives_its_items_and_their_wording(tmp_path, header_rows, word
     data = load(tmp_path / "a.csv")
     assert (data.feature_names.tolist(), data.row_ids[0]) == (ITEMS, "R_0")
     assert_array_equal(data.values, NUMBERS)
+    if header_rows == 3:
+        (tmp_path / "spaced.csv").write_text((tmp_path / "a.csv").read_text().replace("\n", "\n\n"))
+        assert_array_equal(load(tmp_path / "spaced.csv").values, NUMBERS)
     if header_rows > 1:
         assert load(tmp_path / "a.csv", name_features_by="wording").feature_names.tolist() == WORDING
 

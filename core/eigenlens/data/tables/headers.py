@@ -1,7 +1,7 @@
 """Headers of several rows: a group over its items, or a name over its wording."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +27,21 @@ class Header:
 
 def stacked_header(rows: list[list[str]], cells: Cells, numeric: Array, wide: Array) -> Header | None:
     """The rows of words just above the first numbers, if two or more of them head the columns."""
+    kept = np.flatnonzero([any(row) or not _inside_header(rows, cells, at) for at, row in enumerate(rows)])
+    header = _adjoining_rows([rows[at] for at in kept], cells[kept], numeric, wide[kept])
+    return header and replace(header, first=int(kept[header.first]), end=int(kept[header.end]))
+
+
+def _inside_header(rows: list[list[str]], cells: Cells, empty: int) -> bool:
+    """An empty row parts a title from the table, unless the words below it cannot name the columns alone."""
+    below = [at for at in range(empty, min(len(rows), _MOST_ROWS)) if any(rows[at])]
+    if not below or cells.number[below[0]].any():
+        return False
+    row = rows[below[0]]
+    return _has_repeats(row) or not any(row[1:]) or any(rows[at][0].startswith(_IMPORT_ID) for at in below)
+
+
+def _adjoining_rows(rows: list[list[str]], cells: Cells, numeric: Array, wide: Array) -> Header | None:
     with_numbers = np.flatnonzero(wide & cells.number[:, numeric].any(1))
     if not with_numbers.size:
         return None
