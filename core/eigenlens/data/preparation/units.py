@@ -13,6 +13,7 @@ import pandas as pd
 
 from eigenlens.arrays import Array
 from eigenlens.data.preparation.rounding import tolerance
+from eigenlens.data.tables.columns import is_whole
 
 MANY_COLUMNS = 30  # fewer can be alike by chance, and lose little by being standardised
 ASSAY_COLUMNS = 200  # so many amounts come from one instrument, not from as many separate questions
@@ -80,7 +81,7 @@ def _centred_and_falling(means: Array, spreads: Array, rows: int) -> bool:
 
 
 def _are_counts(sample: Array, means: Array, spreads: Array) -> bool:
-    if (sample % 1 > 0).any() or np.median(np.fmax.reduce(sample)) <= 1:  # mostly yes/no answers
+    if not is_whole(sample) or np.median(np.fmax.reduce(sample)) <= 1:  # mostly yes/no answers
         return False
     return bool(np.mean(spreads >= np.sqrt(DISPERSION * means)) >= NEARLY_ALL)
 

@@ -146,9 +146,8 @@ class Library:
             saved = self._required(seen.id)
             now, then = saved.history, seen.history
             position = now.position + by
-            if (now.entries, now.position) != (then.entries, then.position) or not 0 <= position < len(
-                now.entries
-            ):
+            is_stale = (now.entries, now.position) != (then.entries, then.position)
+            if is_stale or not 0 <= position < len(now.entries):
                 return saved
             return self._update(saved, position=position)
 
@@ -230,11 +229,12 @@ class Library:
 
     def tables(self, saved: Saved) -> list[str]:
         """Every table that is joined in some state, in the order in which they came."""
+        if len(saved.history.uploads) <= 1:
+            return []
         states = self.folder(saved.id) / "states"
         found = [
             table
             for entry in saved.history.entries
-            if len(saved.history.uploads) > 1
             for source in sources_in(read_state(states, entry.state))
             for table in source.tables
         ]

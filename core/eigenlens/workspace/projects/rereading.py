@@ -33,8 +33,9 @@ def reread(name: str, choices: Mapping[str, Any], before: Dataset, after: Datase
     def edit(data: Data) -> Data:
         old, new = data.source, reread_source(data, choices)
         turned = before.turned != after.turned
-        changed = replace(data, source=new, other_id_column=old.reading.id_column) if turned else data
-        changed = replace(changed, source=new)
+        changed = replace(data, source=new)
+        if turned:
+            changed = replace(changed, other_id_column=old.reading.id_column)
         if after.id_name and after.id_name != before.id_name:
             changed = changed.with_role(before, after.id_name, None)
         if "name_features_by" in choices:
